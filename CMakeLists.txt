@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.25)
+project(vtpu VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+option(VTPU_TESTS "Build the tests and block benches" ON)
+
+find_package(fmt REQUIRED)
+
+# Settings that all of the project's own C++ shares. Includes are written from the top of the tree.
+add_library(vtpu_options INTERFACE)
+target_include_directories(vtpu_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+target_compile_options(vtpu_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+target_link_libraries(vtpu_options INTERFACE fmt::fmt)
+
+# vtpu_library(NAME SOURCES ... [LINKS ...]) defines the static library vtpu_NAME.
+function(vtpu_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINKS" ${ARGN})
+  add_library(vtpu_${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(vtpu_${name} PUBLIC vtpu_options ${ARG_LINKS})
+endfunction()
+
+# vtpu_test(NAME SOURCES ... [LINKS ...]) defines the GoogleTest program NAME_test.
+function(vtpu_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINKS" ${ARGN})
+  add_executable(${name}_test ${ARG_SOURCES})
+  target_link_libraries(${name}_test PRIVATE GTest::gtest_main GTest::gmock vtpu_options ${ARG_LINKS})
+  # Test code is mostly macro expansions, which take far longer to optimize than to run.
+  target_compile_options(${name}_test PRIVATE -O0)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+add_subdirectory(sw)
+
+if(VTPU_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,2 @@
+add_library(vtpu_support INTERFACE)
+target_link_libraries(vtpu_support INTERFACE vtpu_options)
