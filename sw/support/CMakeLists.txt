@@ -1,2 +1,1 @@
-add_library(vtpu_support INTERFACE)
-target_link_libraries(vtpu_support INTERFACE vtpu_options)
+vtpu_library(support SOURCES file.cc sparse_memory.cc)
