@@ -1,0 +1,116 @@
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <random>
+
+#include "sw/support/error.h"
+#include "sw/support/file.h"
+#include "sw/support/sparse_memory.h"
+
+namespace vtpu {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+void Save(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.Write(text);
+  file.Commit();
+}
+
+class FileTest : public testing::Test {
+ protected:
+  FileTest() {
+    std::string name = testing::TempDir() + "vtpu-XXXXXX";
+    folder_ = mkdtemp(name.data());
+  }
+  ~FileTest() override { fs::remove_all(folder_); }
+
+  auto FileCount() const { return std::distance(fs::directory_iterator(folder_), {}); }
+
+  fs::path folder_;
+};
+
+TEST_F(FileTest, ReadsWhatWasWritten) {
+  const std::string text(200'000, 'x');
+  Save(folder_ / "a", text);
+  EXPECT_EQ(ReadTextFile(folder_ / "a"), text);
+  EXPECT_EQ(ReadFile(folder_ / "a").size(), text.size());
+  EXPECT_EQ(FileCount(), 1);
+}
+
+TEST_F(FileTest, ErrorsNameTheFileAndTheCause) {
+  EXPECT_THAT([&] { ReadFile(folder_ / "a"); }, ThrowsMessage<InputError>(HasSubstr("/a: No such file")));
+  EXPECT_THAT([&] { ReadFile(folder_); }, ThrowsMessage<InputError>(HasSubstr("Is a directory")));
+  EXPECT_THAT([&] { return OutputFile(folder_ / "a/b"); },
+              ThrowsMessage<InputError>(HasSubstr("a/b: No such")));
+  EXPECT_THAT([&] { return OutputFile(folder_); }, ThrowsMessage<InputError>(HasSubstr("Is a directory")));
+  EXPECT_THAT([&] { Save("/dev/full", "x"); }, ThrowsMessage<InputError>(HasSubstr("No space left")));
+}
+
+TEST_F(FileTest, NothingChangesWithoutCommit) {
+  Save(folder_ / "old", "old");
+  {
+    OutputFile old(folder_ / "old");
+    OutputFile fresh(folder_ / "new");
+    EXPECT_EQ(FileCount(), 1);
+    old.Write("half");
+    fresh.Write("half");
+  }
+  EXPECT_EQ(ReadTextFile(folder_ / "old"), "old");
+  EXPECT_EQ(FileCount(), 1);
+}
+
+TEST_F(FileTest, KeepsLinksAndPermissions) {
+  fs::create_symlink("target", folder_ / "link");
+  Save(folder_ / "link", "first");
+  fs::permissions(folder_ / "target", fs::perms::owner_all);
+  Save(folder_ / "link", "second");
+  EXPECT_TRUE(fs::is_symlink(folder_ / "link"));
+  EXPECT_EQ(ReadTextFile(folder_ / "target"), "second");
+  EXPECT_EQ(fs::status(folder_ / "target").permissions(), fs::perms::owner_all);
+}
+
+TEST_F(FileTest, WritesIntoAFifo) {
+  const fs::path fifo = folder_ / "fifo";
+  ASSERT_EQ(mkfifo(fifo.c_str(), S_IRWXU), 0);
+  const int reader = open(fifo.c_str(), O_RDONLY | O_NONBLOCK);
+  Save(fifo, "abc");
+  std::string text(3, ' ');
+  EXPECT_EQ(read(reader, text.data(), text.size()), 3);
+  EXPECT_EQ(text, "abc");
+  close(reader);
+}
+
+TEST_F(FileTest, AppendsToARedirectedDescriptor) {
+  Save(folder_ / "log", "before ");
+  const int log = open((folder_ / "log").c_str(), O_WRONLY | O_APPEND);
+  Save(fmt::format("/dev/fd/{}", log), "after");
+  close(log);
+  EXPECT_EQ(ReadTextFile(folder_ / "log"), "before after");
+}
+
+TEST(SparseMemoryTest, ActsLikeAZeroedArray) {
+  constexpr uint64_t kBase = 0xFEDC'BA98'7654'3210;
+  constexpr size_t kLongest = 100'000;
+  std::mt19937 random(1);
+  std::vector<std::byte> flat(10 * kLongest);
+  SparseMemory memory;
+  for (int round = 1; round <= 20; ++round) {
+    const auto part = std::span(flat).subspan(random() % (flat.size() - kLongest), random() % kLongest);
+    std::ranges::generate(part, [&] { return static_cast<std::byte>(random()); });
+    memory.Write(kBase + (part.data() - flat.data()), part);
+    std::vector<std::byte> all(flat.size(), std::byte{0xFF});
+    memory.Read(kBase, all);
+    ASSERT_TRUE(all == flat) << "round " << round;
+  }
+}
+
+}  // namespace
+}  // namespace vtpu
