@@ -1,0 +1,20 @@
+// Computes a graph on the host, to fold constants and to check the compiler. No run of a model uses it.
+//
+// Floating-point sums are taken in float32 in loop order, so they match the chip's only within rounding.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sw/graph/graph.h"
+
+namespace vtpu::graph {
+
+// The values of the graph's outputs. `inputs` are in the order of graph.inputs().
+std::vector<Tensor> Evaluate(const Graph& graph, std::span<const Tensor> inputs);
+
+// The value of any one node. Only what it depends on is computed, so a node that depends on constants alone
+// needs no inputs.
+Tensor EvaluateNode(const Graph& graph, NodeId id, std::span<const Tensor> inputs = {});
+
+}  // namespace vtpu::graph

@@ -1,0 +1,78 @@
+// A model as a list of primitives, in an order in which they can run.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sw/graph/node.h"
+
+namespace vtpu::graph {
+
+// An integer q stands for the real number scale * (q - zero_point).
+struct Quantization {
+  float scale = 1;
+  int32_t zero_point = 0;
+
+  bool operator==(const Quantization&) const = default;
+};
+
+// An input or output of the model.
+struct Port {
+  std::string name;
+  NodeId node = 0;
+  std::optional<Quantization> quantization;
+};
+
+// One operator of the source model, which reports are broken down by.
+struct Layer {
+  std::string name;
+  std::string operator_type;  // In the source format's own words, such as CONV_2D.
+};
+
+// Each Add function checks shapes and types, and throws InputError if they do not fit together. builders.h
+// has shorter ways to write the common cases.
+class Graph {
+ public:
+  const std::vector<Node>& nodes() const { return nodes_; }
+  const std::vector<Layer>& layers() const { return layers_; }
+  const std::vector<Port>& inputs() const { return inputs_; }
+  const std::vector<Port>& outputs() const { return outputs_; }
+
+  // Adding a node invalidates these references.
+  const Node& node(NodeId id) const { return nodes_.at(id); }
+  const TensorType& type(NodeId id) const { return node(id).type; }
+
+  // The multiply-accumulates of the whole model, and of one layer.
+  int64_t Macs() const;
+  int64_t Macs(LayerId layer) const;
+
+  // The nodes that follow belong to a new layer. Those before the first call belong to layer 0, "inputs".
+  void BeginLayer(std::string name, std::string operator_type);
+
+  NodeId AddInput(std::string name, TensorType type, std::optional<Quantization> quantization = {});
+  void AddOutput(std::string name, NodeId value, std::optional<Quantization> quantization = {});
+
+  NodeId AddConstant(Tensor value);
+  // Returns `in` itself if it already has the shape.
+  NodeId AddReshape(NodeId in, Shape shape);
+  NodeId AddView(NodeId in, Shape shape, Access access);
+  NodeId AddReduce(NodeId in, Shape shape, Reduce reduce);
+  // Sets the fill of each access to its zero point.
+  NodeId AddContract(NodeId a, NodeId b, Shape shape, Contract contract);
+  NodeId AddLookup(NodeId in, Tensor table);
+  // Returns `in` itself if it already has the type.
+  NodeId AddConvert(NodeId in, DType dtype);
+  NodeId AddElementwise(ElementwiseOp op, std::vector<NodeId> operands);
+
+ private:
+  NodeId Append(Op op, std::vector<NodeId> operands, TensorType type);
+
+  std::vector<Node> nodes_;
+  std::vector<Layer> layers_ = {{"inputs", "INPUT"}};
+  std::vector<Port> inputs_;
+  std::vector<Port> outputs_;
+};
+
+}  // namespace vtpu::graph

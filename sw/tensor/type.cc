@@ -1,0 +1,40 @@
+#include "sw/tensor/type.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sw/support/error.h"
+
+namespace vtpu {
+
+int64_t NumElements(const Shape& shape) {
+  constexpr int64_t kLimit = int64_t{1} << 48;
+  // Empty axes are left out of the bound, so that it also holds for every stride.
+  int64_t count = 1;
+  for (const int64_t size : shape) {
+    if (size < 0) throw InputError("the shape {} has a negative size", ToString(shape));
+    if (size > kLimit / count) throw InputError("the shape {} is too large", ToString(shape));
+    count *= std::max<int64_t>(size, 1);
+  }
+  return std::ranges::count(shape, 0) > 0 ? 0 : count;
+}
+
+std::vector<int64_t> Strides(const Shape& shape) {
+  std::vector<int64_t> strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis > 1; --axis) strides[axis - 2] = strides[axis - 1] * shape[axis - 1];
+  return strides;
+}
+
+std::string ToString(DType dtype) {
+  constexpr std::array kNames = {"int8",   "uint8", "int16",   "uint16", "int32",
+                                 "uint32", "bf16",  "float32", "bool"};
+  return kNames.at(static_cast<size_t>(dtype));
+}
+
+std::string ToString(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
+
+std::string ToString(const TensorType& type) { return ToString(type.dtype) + ToString(type.shape); }
+
+}  // namespace vtpu
