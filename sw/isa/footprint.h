@@ -1,0 +1,31 @@
+// The storage that an instruction may touch.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sw/isa/instruction.h"
+
+namespace vtpu::isa {
+
+enum class Space : uint8_t { kBuffer, kAccumulators, kMemory };
+
+// Bytes, or accumulator rows, from `begin` up to but not including `end`.
+struct Range {
+  Space space = Space::kBuffer;
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  bool operator==(const Range&) const = default;
+};
+
+struct Footprint {
+  std::vector<Range> reads;
+  std::vector<Range> writes;  // What is both read and written need only be here.
+};
+
+// Covers every access, and leaves out what guards clip and the gaps between strided rows where that is cheap.
+// Throws InputError if an address or a length comes from a register.
+Footprint FootprintOf(const Instruction& instruction);
+
+}  // namespace vtpu::isa

@@ -1,0 +1,1 @@
+"""Build-time generators that turn isa.toml and the presets into C++, SystemVerilog and Markdown."""

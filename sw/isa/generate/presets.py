@@ -1,0 +1,96 @@
+"""Loads a chip's preset, and refuses one that cannot be built."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from .definition import Definition
+
+
+class PresetError(Exception):
+    """A preset file that describes no possible chip."""
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    values: dict[str, int]  # In the order of the definition's parameters. A switch is a bool.
+
+
+def load(path: Path, isa: Definition) -> Preset:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise PresetError(f"{path}: {error}") from error
+    problems = _key_problems(table, isa) or _broken_rules(table)
+    if problems:
+        raise PresetError("\n".join(f"{path}: {problem}" for problem in problems))
+    return Preset(path.stem, {key: table[key] for key in isa.parameters})
+
+
+def is_switch(parameter: str) -> bool:
+    return parameter == "floating_point"
+
+
+def _key_problems(table: dict[str, object], isa: Definition) -> list[str]:
+    problems = [f"unknown key '{key}'" for key in table if key not in isa.parameters]
+    for key in isa.parameters:
+        if key not in table:
+            problems.append(f"missing key '{key}'")
+        elif is_switch(key) and type(table[key]) is not bool:
+            problems.append(f"{key} must be true or false")
+        elif not is_switch(key) and (type(value := table[key]) is not int or not 0 < value < 2**31):
+            problems.append(f"{key} must be a whole number from 1 to 2^31 - 1")
+    return problems
+
+
+def _broken_rules(chip: dict[str, int]) -> list[str]:
+    broken = []
+
+    def rule(key: str, holds: bool, text: str) -> None:
+        if not holds:
+            broken.append(f"{key} = {chip[key]}, but it must be {text}")
+
+    def at_least(key: str, bound: int, formula: str = "") -> None:
+        rule(key, chip[key] >= bound, f"at least {formula} = {bound}" if formula else f"at least {bound}")
+
+    def at_most(key: str, bound: int, formula: str = "") -> None:
+        rule(key, chip[key] <= bound, f"at most {formula} = {bound}" if formula else f"at most {bound}")
+
+    for key in (
+        "row_bytes",
+        "buffer_banks",
+        "accumulator_rows",
+        "vector_lanes",
+        "port_bytes",
+        "dma_bytes",
+        "queue_words",
+    ):
+        rule(key, chip[key].bit_count() == 1, "a power of two")
+
+    at_least("array", 2)
+    at_most("array", 512)
+    at_least("row_bytes", 8)
+    at_most("row_bytes", 1024)
+    if chip["floating_point"]:
+        at_least("row_bytes", 2 * chip["array"], "2 x array")
+    else:
+        at_least("row_bytes", chip["array"], "array")
+    at_least("row_bytes", 4 * chip["rescalers"], "4 x rescalers")
+    at_least("row_bytes", 4 * chip["vector_lanes"], "4 x vector_lanes")
+    at_least("row_bytes", chip["port_bytes"], "port_bytes")
+    at_least("buffer_banks", 2)
+    line = chip["buffer_banks"] * chip["row_bytes"]
+    rule("buffer_bytes", chip["buffer_bytes"] % line == 0, f"a multiple of buffer_banks x row_bytes = {line}")
+    at_least("buffer_bytes", 2 * line, "2 x buffer_banks x row_bytes")
+    at_most("buffer_bytes", 2**26, "2^26")
+    at_least("accumulator_rows", 4)
+    at_least("weight_tiles", 2)
+    at_most("rescalers", chip["array"], "array")
+    at_most("table_lanes", chip["vector_lanes"], "vector_lanes")
+    at_most("memory_ports", 2)
+    at_least("port_bytes", 8)
+    at_most("port_bytes", 128)
+    at_least("dma_bytes", 4 * chip["memory_ports"] * chip["port_bytes"], "4 x memory_ports x port_bytes")
+    at_least("queue_words", 16)
+    return broken

@@ -1,0 +1,36 @@
+#include "sw/isa/instruction.h"
+
+#include <utility>
+
+#include "sw/support/error.h"
+
+namespace vtpu::isa {
+
+int32_t To32Bits(int64_t number) {
+  if (!std::in_range<int32_t>(number) && !std::in_range<uint32_t>(number)) {
+    throw InputError("{} does not fit in 32 bits", number);
+  }
+  return static_cast<int32_t>(number);
+}
+
+Unit Instruction::unit() const {
+  return std::visit(
+      []<typename T>(const T& op) {
+        if constexpr (LoopNest<T>) return T::kUnit;
+        if constexpr (std::same_as<T, Sync>) return op.unit;
+        return Unit::kSequencer;
+      },
+      operation);
+}
+
+std::optional<int> LoadedStream(const VectorStep& step) {
+  if (step.a != kSourceLoaded && step.b != kSourceLoaded && step.c != kSourceLoaded) return std::nullopt;
+  return step.load;
+}
+
+std::optional<int> StoredStream(const VectorStep& step) {
+  if (step.when == StoreWhen::kNever) return std::nullopt;
+  return step.store;
+}
+
+}  // namespace vtpu::isa
