@@ -1,0 +1,16 @@
+find_package(FlatBuffers REQUIRED)
+find_path(GEMMLOWP_INCLUDE_DIR gemmlowp/fixedpoint/fixedpoint.h REQUIRED)
+
+set(schema_dir ${PROJECT_BINARY_DIR}/generated/sw/import/tflite)
+add_custom_command(
+  OUTPUT ${schema_dir}/schema_generated.h
+  COMMAND flatbuffers::flatc --cpp --scoped-enums --gen-object-api -o ${schema_dir}
+          ${CMAKE_CURRENT_SOURCE_DIR}/tflite/schema.fbs
+  DEPENDS tflite/schema.fbs
+  VERBATIM)
+
+vtpu_library(import
+  SOURCES ${schema_dir}/schema_generated.h tflite.cc tflite/model.cc tflite/operation.cc tflite/operators.cc
+          tflite/options.cc tflite/pooling.cc tflite/softmax.cc
+  LINKS vtpu_graph flatbuffers::flatbuffers)
+target_include_directories(vtpu_import SYSTEM PUBLIC ${GEMMLOWP_INCLUDE_DIR})
