@@ -1,0 +1,58 @@
+// The ISA model: docs/isa.md as a program. It gives the chip's results, but knows nothing of cycles.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sw/isa/chip_config.h"
+#include "sw/reference/report.h"
+#include "sw/support/sparse_memory.h"
+
+namespace vtpu::reference {
+
+// What the host writes to the control registers before `start`.
+struct Launch {
+  uint32_t program_address = 0;
+  uint32_t program_words = 0;
+  uint32_t window_address = 0;
+  uint32_t window_bytes = 0;
+  uint32_t argument = 0;
+};
+
+struct MachineOptions {
+  uint64_t junk_seed = 1;                     // Decides what undefined state holds.
+  uint64_t memory_bytes = uint64_t{1} << 32;  // Device addresses from here on answer with a bus error.
+};
+
+enum class State : uint8_t { kRunning, kDone, kFaulted, kRaced };
+
+// One run of one program. To abort it, destroy it.
+class Machine {
+ public:
+  // `memory` holds the program and the window, and must outlive the machine.
+  Machine(const isa::ChipConfig& chip, SparseMemory& memory, const Launch& launch,
+          const MachineOptions& options = {});
+  ~Machine();
+
+  // Goes on until the program stops or about `work` is done. A word is one unit of work, and so is a short
+  // row; a unit takes the host some tens of nanoseconds.
+  State Run(int64_t work);
+
+  // What stopped the program, if the state is kFaulted or kRaced.
+  const std::optional<Fault>& fault() const;
+  const std::optional<Race>& race() const;
+
+  // The sequencer's word; after a fault, the word at fault.
+  uint32_t program_counter() const;
+
+  // The units that have made marks since the last call, oldest first.
+  std::vector<isa::Unit> TakeMarks();
+
+ private:
+  class Core;
+  std::unique_ptr<Core> core_;
+};
+
+}  // namespace vtpu::reference
