@@ -1,0 +1,57 @@
+#pragma once
+
+#include <tlm_utils/simple_target_socket.h>
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <systemc>
+#include <tlm>
+
+#include "sim/chip/bus_options.h"
+#include "sim/chip/memory_bridge.h"
+#include "sim/chip/pins.h"
+#include "sim/chip/register_master.h"
+
+namespace vtpu::sim {
+
+// The RTL as a SystemC module. It resets the chip, and then clocks it for as long as the kernel runs.
+//
+// A kernel event costs as much as a small chip's cycle, so one activation runs ahead to the end of the
+// memory's quantum: see Hbm for why that loses no accuracy.
+class ChipModule : public sc_core::sc_module {
+ public:
+  // Takes one 32-bit transaction at a time, by the non-blocking base protocol.
+  tlm_utils::simple_target_socket<ChipModule> registers{"registers"};
+  sc_core::sc_out<bool> interrupt{"interrupt"};
+
+  ChipModule(const sc_core::sc_module_name& name, std::unique_ptr<ClockedChip> chip,
+             const sc_core::sc_time& period, int quantum_cycles, const BusOptions& options);
+
+  int memory_ports() const { return chip_->memory_ports(); }
+  tlm::tlm_initiator_socket<>& memory(int port) { return bridges_[port].socket; }
+
+  // What the RTL has done wrong, or empty. An exception could not leave the kernel.
+  std::string Malfunction() const;
+
+ private:
+  SC_HAS_PROCESS(ChipModule);
+
+  tlm::tlm_sync_enum BeginAccess(tlm::tlm_generic_payload& access, tlm::tlm_phase& phase,
+                                 sc_core::sc_time& delay);
+  void EndAccess(RegisterMaster::Answer answer, sc_core::sc_time delay);
+  void RunAhead();
+
+  std::unique_ptr<ClockedChip> chip_;
+  sc_core::sc_time period_;
+  int quantum_cycles_;
+  int cycle_of_quantum_ = 0;
+
+  Pins pins_;
+  std::deque<MemoryBridge> bridges_;
+  RegisterMaster register_master_;
+  tlm::tlm_generic_payload* access_ = nullptr;
+};
+
+}  // namespace vtpu::sim

@@ -1,0 +1,1 @@
+vtpu_library(driver SOURCES allocator.cc device.cc LINKS vtpu_isa)

@@ -1,0 +1,43 @@
+// What a chip records about one run.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sw/isa/definition.h"
+
+namespace vtpu {
+
+struct Counters {
+  // Cycles by isa::Activity.
+  using Activities = std::array<uint64_t, isa::kNames<isa::Activity>.size()>;
+
+  uint64_t cycles = 0;  // From start to done.
+  uint64_t bytes_read = 0;
+  uint64_t bytes_written = 0;
+  std::array<Activities, isa::kNames<isa::Unit>.size()> units = {};
+
+  uint64_t CyclesOf(isa::Unit unit, isa::Activity activity) const {
+    return units[static_cast<size_t>(unit)][static_cast<size_t>(activity)];
+  }
+
+  Counters& operator+=(const Counters& other) {
+    cycles += other.cycles;
+    bytes_read += other.bytes_read;
+    bytes_written += other.bytes_written;
+    for (size_t unit = 0; unit < units.size(); ++unit) {
+      for (size_t i = 0; i < units[unit].size(); ++i) units[unit][i] += other.units[unit][i];
+    }
+    return *this;
+  }
+};
+
+// An instruction with `mark` has finished.
+struct Mark {
+  isa::Unit unit = isa::Unit::kSequencer;
+  uint64_t cycle = 0;
+
+  bool operator==(const Mark&) const = default;
+};
+
+}  // namespace vtpu

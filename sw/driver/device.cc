@@ -1,0 +1,184 @@
+#include "sw/driver/device.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace vtpu {
+namespace {
+
+namespace registers = isa::registers;
+
+constexpr uint32_t kRegisterBytes = sizeof(uint32_t);
+constexpr uint32_t kAllEvents = isa::Events{.done = true, .faulted = true}.Pack();
+// Short enough for the mark FIFO and for a lively progress line, and long enough for polling to cost little.
+constexpr uint64_t kPollCycles = 4096;
+
+isa::ChipConfig Discover(Transport& transport) {
+  if (const uint32_t identity = transport.ReadRegister(registers::kIdentity); identity != isa::kIdentity) {
+    throw DeviceError("the device is no vtpu: its identity is {:#010x}", identity);
+  }
+  if (const uint32_t version = transport.ReadRegister(registers::kVersion); version != isa::kVersion) {
+    throw DeviceError("the chip has version {} of the instruction set, and this driver has version {}",
+                      version, isa::kVersion);
+  }
+  isa::ParameterWords words;
+  for (size_t i = 0; i < words.size(); ++i) {
+    words[i] = transport.ReadRegister(registers::kParameters + i * kRegisterBytes);
+  }
+  return isa::ChipConfig::FromWords(words);
+}
+
+std::string DescribeCause(isa::Fault cause) {
+  return cause == isa::Fault::kNone ? "a race" : fmt::format("the fault '{}'", Name(cause));
+}
+
+}  // namespace
+
+ChipFault::ChipFault(isa::FaultReport report, uint32_t word, const std::string& detail)
+    : DeviceError("the chip stopped with {} in the {} unit at word {}{}{}", DescribeCause(report.cause),
+                  Name(report.unit), word, detail.empty() ? "" : ": ", detail),
+      report_(report),
+      word_(word) {}
+
+Device::Device(std::unique_ptr<Transport> transport)
+    : transport_(std::move(transport)),
+      allocator_(std::make_shared<Allocator>(transport_->memory_bytes())),
+      chip_(Discover(*transport_)) {
+  Reset();
+  transport_->WriteRegister(registers::kInterruptEnable, kAllEvents);
+}
+
+DeviceBuffer Device::Upload(std::span<const std::byte> bytes) {
+  DeviceBuffer buffer = Allocate(bytes.size());
+  Write(buffer, 0, bytes);
+  return buffer;
+}
+
+void Device::Write(const DeviceBuffer& buffer, uint64_t offset, std::span<const std::byte> bytes) {
+  transport_->WriteMemory(AddressIn(buffer, offset, bytes.size()), bytes);
+}
+
+void Device::Read(const DeviceBuffer& buffer, uint64_t offset, std::span<std::byte> bytes) {
+  transport_->ReadMemory(AddressIn(buffer, offset, bytes.size()), bytes);
+}
+
+void Device::Launch(const DeviceBuffer& code, const DeviceBuffer& window, uint32_t argument) {
+  if (launched_) throw InputError("a program is already running; wait for it, or reset the device");
+  const uint64_t words = code.size() / sizeof(uint64_t);
+  if (code.size() % sizeof(uint64_t) != 0 || words > uint64_t{1} << isa::kProgramBits) {
+    throw InputError("a program is at most 2^{} whole 8-byte words, not {} bytes", isa::kProgramBits,
+                     code.size());
+  }
+  transport_->WriteRegister(registers::kProgramAddress, AddressIn(code, 0, 0));
+  transport_->WriteRegister(registers::kProgramWords, words);
+  transport_->WriteRegister(registers::kWindowAddress, AddressIn(window, 0, 0));
+  transport_->WriteRegister(registers::kWindowBytes, window.size());
+  transport_->WriteRegister(registers::kArgument, argument);
+  transport_->WriteRegister(registers::kCommand, isa::Command{.start = true}.Pack());
+  launched_ = true;
+  marks_.clear();
+  marks_lost_ = false;
+}
+
+void Device::Wait(const Deadline& deadline, const Observer& observer) {
+  if (!launched_) throw InputError("there is no program to wait for");
+  isa::Status status;
+  try {
+    status = WaitUntilStopped(deadline, observer);
+  } catch (...) {
+    Reset();  // The caller may now free the memory that the program uses.
+    throw;
+  }
+  launched_ = false;
+  marks_lost_ = status.marks_lost;
+  transport_->WriteRegister(registers::kInterruptPending, kAllEvents);
+  if (status.faulted) {
+    const auto report = isa::FaultReport::Unpack(transport_->ReadRegister(registers::kFault));
+    throw ChipFault(report, transport_->ReadRegister(registers::kProgramCounter), transport_->fault_detail());
+  }
+}
+
+isa::Status Device::WaitUntilStopped(const Deadline& deadline, const Observer& observer) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto time_out = [&](const std::string& limit) {
+    return Timeout("the program did not finish within {}; it was stopped at word {}", limit,
+                   transport_->ReadRegister(registers::kProgramCounter));
+  };
+  for (uint64_t cycles = 0;;) {
+    const uint64_t slice = std::min(kPollCycles, deadline.cycles - cycles);
+    // After a fault the chip stays busy for a while, and a high interrupt would let no time pass.
+    if (transport_->Advance(slice)) transport_->WriteRegister(registers::kInterruptPending, kAllEvents);
+    cycles += slice;
+
+    const isa::Status status = ReadStatus();
+    DrainMarks();
+    if (!status.busy && (status.done || status.faulted)) return status;
+    if (cycles == deadline.cycles) {
+      throw time_out(fmt::format("{} {}", cycles, counts_cycles() ? "cycles" : "steps"));
+    }
+    if (deadline.host_time && std::chrono::steady_clock::now() - start > *deadline.host_time) {
+      throw time_out(fmt::format("{} s", deadline.host_time->count()));
+    }
+    if (observer) observer(cycles);
+  }
+}
+
+void Device::Reset() {
+  // Far longer than any memory takes to answer the transfers that the chip began.
+  constexpr uint64_t kPatienceCycles = 10'000'000;
+  constexpr uint32_t kStepCycles = 64;
+  launched_ = false;
+  transport_->WriteRegister(registers::kCommand, isa::Command{.abort = true}.Pack());
+  transport_->WriteRegister(registers::kInterruptPending, kAllEvents);
+  for (uint64_t cycles = 0; ReadStatus().busy; cycles += kStepCycles) {
+    if (cycles > kPatienceCycles) throw DeviceError("the chip stays busy after a reset");
+    transport_->Advance(kStepCycles);
+  }
+}
+
+Counters Device::ReadCounters() {
+  Counters counters{.cycles = ReadWide(registers::kCycles),
+                    .bytes_read = ReadWide(registers::kBytesRead),
+                    .bytes_written = ReadWide(registers::kBytesWritten)};
+  const size_t words_per_unit = registers::kActivitiesCount / counters.units.size();
+  for (size_t unit = 0; unit < counters.units.size(); ++unit) {
+    for (size_t activity = 0; activity < counters.units[unit].size(); ++activity) {
+      const size_t word = unit * words_per_unit + activity;
+      counters.units[unit][activity] =
+          transport_->ReadRegister(registers::kActivities + word * kRegisterBytes);
+    }
+  }
+  return counters;
+}
+
+// Takes at most one FIFO's worth, as a program can make marks faster than the host reads them.
+void Device::DrainMarks() {
+  for (int taken = 0; taken < isa::kMarkDepth; ++taken) {
+    const uint32_t units = transport_->ReadRegister(registers::kMarkUnits);
+    if (units == 0) return;
+    // The register has 32 bits, but marks come in order.
+    const uint64_t previous = marks_.empty() ? 0 : marks_.back().cycle;
+    const uint32_t elapsed =
+        transport_->ReadRegister(registers::kMarkCycle) - static_cast<uint32_t>(previous);
+    for (uint8_t unit = 0; unit < isa::kNames<isa::Unit>.size(); ++unit) {
+      if (units >> unit & 1) marks_.push_back({isa::Unit{unit}, previous + elapsed});
+    }
+  }
+}
+
+uint32_t Device::AddressIn(const DeviceBuffer& buffer, uint64_t offset, uint64_t bytes) const {
+  if (buffer.allocator_ != allocator_) throw InputError("the buffer does not belong to this device");
+  if (offset > buffer.size() || bytes > buffer.size() - offset) {
+    throw InputError("{} bytes at offset {} are outside a buffer of {}", bytes, offset, buffer.size());
+  }
+  return buffer.address() + offset;
+}
+
+isa::Status Device::ReadStatus() { return isa::Status::Unpack(transport_->ReadRegister(registers::kStatus)); }
+
+uint64_t Device::ReadWide(uint32_t offset) {
+  const uint64_t low = transport_->ReadRegister(offset);
+  return low | uint64_t{transport_->ReadRegister(offset + kRegisterBytes)} << 32;
+}
+
+}  // namespace vtpu

@@ -1,0 +1,36 @@
+// The way to one chip and its memory. The driver is the same code over every transport.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace vtpu {
+
+inline constexpr uint64_t kAddressSpaceBytes = uint64_t{1} << 32;
+
+// Any call may throw DeviceError, for a failure that the chip's registers cannot express.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  virtual uint32_t ReadRegister(uint32_t offset) = 0;
+  virtual void WriteRegister(uint32_t offset, uint32_t value) = 0;
+
+  // Device addresses run from 0 to this.
+  virtual uint64_t memory_bytes() const = 0;
+  virtual void ReadMemory(uint32_t address, std::span<std::byte> bytes) = 0;
+  virtual void WriteMemory(uint32_t address, std::span<const std::byte> bytes) = 0;
+
+  // Lets the chip run for about this long, or until its interrupt is high. Returns whether it is.
+  virtual bool Advance(uint32_t cycles) = 0;
+
+  // False if the chip has no clock, so that its cycle and activity counters mean nothing.
+  virtual bool counts_cycles() const = 0;
+
+  // What a model of the chip knows about the latest fault, beyond what the registers say.
+  virtual std::string fault_detail() const { return {}; }
+};
+
+}  // namespace vtpu
