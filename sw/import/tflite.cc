@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,12 +46,18 @@ std::optional<std::string> WhyUnsupported(const Model& model, const schema::Oper
 void RefuseUnsupported(const Model& model) {
   std::vector<std::string> lines;
   for (const auto& op : model.subgraph().operators) {
-    if (const auto reason = WhyUnsupported(model, *op))
+    if (const auto reason = WhyUnsupported(model, *op)) {
       lines.push_back(Describe(model, *op) + ": " + *reason);
+    }
   }
-  if (!lines.empty()) {
-    throw InputError("{} of the model's operators cannot run:\n  {}", lines.size(), fmt::join(lines, "\n  "));
-  }
+  if (lines.empty()) return;
+  const bool has_floats = std::ranges::any_of(model.subgraph().tensors, [](const auto& tensor) {
+    return tensor->type == schema::TensorType::FLOAT32;
+  });
+  throw InputError(
+      "{} of the model's operators cannot run:\n  {}{}", lines.size(), fmt::join(lines, "\n  "),
+      has_floats ? "\nConvert the model with full integer quantization, and with int8 inputs and outputs."
+                 : "");
 }
 
 void Lower(const Model& model, const schema::OperatorT& op, graph::Graph& graph, Values& values) {
