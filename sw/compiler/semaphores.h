@@ -5,20 +5,24 @@
 #include <map>
 #include <vector>
 
+#include "sw/isa/chip_config.h"
 #include "sw/isa/footprint.h"
 #include "sw/isa/instruction.h"
 
 namespace vtpu {
 
-// Sets waits and signals so that the chip gives the result of running `instructions` one after another.
+// Sets waits and signals so that `chip` gives the result of running `instructions` one after another. No wait
+// is implied by the others. Marks stay as they are, and a few `sync` instructions may be added.
 //
-// They have no branches, waits or signals yet, and a `weights` instruction comes before the `matrix`
-// instructions that take its tiles. Marks stay as they are. A few `sync` instructions may be added.
-// Throws InputError if an instruction depends on a `weights` instruction whose tiles are taken only after it.
+// The instructions have no waits or signals yet. All units finish before a branch and before its target, so
+// the semaphores balance on every path, and passes of a loop do not overlap.
+//
+// Throws InputError for an order that the weight FIFO could deadlock. It is safe to follow each `weights`
+// instruction with the `matrix` instructions that take its tiles.
 //
 // `declared` replaces the footprints of some instructions, by index. It must have those with an address in
 // a register.
-void AddSemaphores(std::vector<isa::Instruction>& instructions,
+void AddSemaphores(std::vector<isa::Instruction>& instructions, const isa::ChipConfig& chip,
                    const std::map<size_t, isa::Footprint>& declared = {});
 
 }  // namespace vtpu

@@ -13,5 +13,9 @@ add_custom_command(
   VERBATIM)
 
 vtpu_library(isa
-  SOURCES ${headers} chip_config.cc instruction.cc operand_file.cc
-  LINKS vtpu_tensor ZLIB::ZLIB)
+  SOURCES ${headers} chip_config.cc decoder.cc encoder.cc footprint.cc instruction.cc needed_operands.cc
+          operand_file.cc program.cc program_file.cc
+  LINKS vtpu_support vtpu_tensor ZLIB::ZLIB)
+
+# The compiler's last pass. It needs only the instruction set, so hand-made programs can use it too.
+vtpu_library(semaphores SOURCES ${PROJECT_SOURCE_DIR}/sw/compiler/semaphores.cc LINKS vtpu_isa)

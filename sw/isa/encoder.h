@@ -22,6 +22,9 @@ class Encoder {
  public:
   void Add(const Instruction& instruction);
 
+  // The words that Add() would append.
+  std::vector<uint64_t> WordsFor(const Instruction& instruction) const;
+
   // So far. Branches have no targets until Finish().
   const std::vector<uint64_t>& words() const { return words_; }
 
@@ -33,10 +36,7 @@ class Encoder {
     std::bitset<kOperands> known;
   };
 
-  template <LoopNest Nest>
-  void Emit(const Nest& nest, const Control& control);
-  void Set(Unit unit, int number, Value value);
-  void Push(const Word& word);
+  void Push(uint64_t bits);
   void Place(Label label);
 
   std::vector<uint64_t> words_;

@@ -1,5 +1,6 @@
 #include "sw/isa/instruction.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "sw/support/error.h"
@@ -21,6 +22,10 @@ Unit Instruction::unit() const {
         return Unit::kSequencer;
       },
       operation);
+}
+
+std::span<const VectorStep> ActiveSteps(const Vector& vector) {
+  return std::span(vector.steps).first(std::clamp<int>(vector.counts[1], 0, vector.steps.size()));
 }
 
 std::optional<int> LoadedStream(const VectorStep& step) {

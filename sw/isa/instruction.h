@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <variant>
 
 #include "sw/isa/units.h"
@@ -86,6 +87,9 @@ struct Instruction {
   Unit unit() const;
   bool operator==(const Instruction&) const = default;
 };
+
+// The steps that loop 1 selects.
+std::span<const VectorStep> ActiveSteps(const Vector& vector);
 
 // The stream that a vector step loads, if any of its sources is the loaded row, and the one that it stores.
 std::optional<int> LoadedStream(const VectorStep& step);

@@ -62,6 +62,15 @@ struct Guard {
   bool operator==(const Guard&) const = default;
 };
 
+template <typename T>
+concept Moving = std::same_as<T, Cursor> || std::same_as<T, Guard>;
+
+// A field that takes several operands.
+template <typename T>
+concept Array = requires(T array) { array.size(); };
+
+constexpr bool IsFloat(Element element) { return element == Element::kBf16 || element == Element::kFloat32; }
+
 // Bytes that one element takes in the buffer.
 constexpr int SizeOf(Element element) {
   switch (element) {

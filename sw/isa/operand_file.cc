@@ -5,12 +5,6 @@
 namespace vtpu::isa {
 namespace {
 
-template <typename T>
-concept Moving = std::same_as<T, Cursor> || std::same_as<T, Guard>;
-
-template <typename T>
-concept Array = requires(T array) { array.size(); };
-
 using Widths = std::array<std::array<uint8_t, kOperands>, kUnits>;
 
 Widths MakeWidths() {

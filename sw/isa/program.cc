@@ -1,0 +1,43 @@
+#include "sw/isa/program.h"
+
+#include <set>
+
+#include "sw/support/error.h"
+
+namespace vtpu::isa {
+namespace {
+
+void RequireInWindow(const Program& program, const std::string& what, int64_t offset, int64_t bytes) {
+  if (offset < 0 || offset > program.window_bytes || bytes > program.window_bytes - offset) {
+    throw InputError("{} takes {} bytes at offset {}, but the memory window has {}", what, bytes, offset,
+                     program.window_bytes);
+  }
+}
+
+void ValidatePorts(const Program& program, std::string_view kind, const std::vector<Port>& ports) {
+  std::set<std::string_view> names;
+  for (const Port& port : ports) {
+    if (!names.insert(port.name).second) throw InputError("two {}s are called '{}'", kind, port.name);
+    RequireInWindow(program, fmt::format("{} '{}'", kind, port.name), port.offset, port.type.num_bytes());
+  }
+}
+
+}  // namespace
+
+void Validate(const Program& program) {
+  if (program.words.size() >= size_t{1} << kProgramBits) {
+    throw InputError("the program has {} words, but the chip takes fewer than 2^{}", program.words.size(),
+                     kProgramBits);
+  }
+  if (program.window_bytes < 0 || program.window_bytes > UINT32_MAX) {
+    throw InputError("the program needs {} bytes of memory, but the chip addresses less than 4 GiB",
+                     program.window_bytes);
+  }
+  for (const Segment& segment : program.data) {
+    RequireInWindow(program, "constant data", segment.offset, std::ssize(segment.bytes));
+  }
+  ValidatePorts(program, "input", program.inputs);
+  ValidatePorts(program, "output", program.outputs);
+}
+
+}  // namespace vtpu::isa
