@@ -1,4 +1,6 @@
 add_subdirectory(support)
+add_subdirectory(graph)
+add_subdirectory(tensor)
 add_subdirectory(sim)
 add_subdirectory(driver)
 add_subdirectory(import)

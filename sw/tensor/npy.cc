@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "sw/support/error.h"
 
@@ -29,6 +30,20 @@ constexpr std::array<TypeCode, 8> kTypeCodes = {{{DType::kInt8, "i1"},
                                                  {DType::kUint32, "u4"},
                                                  {DType::kFloat32, "f4"},
                                                  {DType::kBool, "b1"}}};
+
+// An element type that no Tensor has, in the words of NumPy's users.
+std::string DescribeCode(std::string_view code) {
+  constexpr std::array<std::pair<std::string_view, const char*>, 6> kNames = {{{"f8", "float64"},
+                                                                               {"f2", "float16"},
+                                                                               {"i8", "int64"},
+                                                                               {"u8", "uint64"},
+                                                                               {"U", "text"},
+                                                                               {"O", "Python objects"}}};
+  for (const auto& [start, name] : kNames) {
+    if (code.starts_with(start)) return name;
+  }
+  return fmt::format("elements of type {:?}", code);
+}
 
 struct Header {
   TensorType type;
@@ -76,10 +91,8 @@ class HeaderParser {
     const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
     const auto* known = std::ranges::find(kTypeCodes, code, &TypeCode::code);
     if (known == kTypeCodes.end()) {
-      throw InputError(
-          "the .npy file's element type {:?} is not supported; convert it to float32, bool, or an integer "
-          "type of up to 32 bits",
-          descr);
+      throw InputError("the .npy file holds {}; convert it with astype() to the type that the model takes",
+                       DescribeCode(code));
     }
     return known->dtype;
   }
@@ -118,6 +131,7 @@ class HeaderParser {
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     Require(error == std::errc{});
     rest_.remove_prefix(end - rest_.data());
+    Take("L");  // Python 2 marked long integers.
     return value;
   }
 
@@ -182,6 +196,9 @@ std::vector<std::byte> EncodeNpy(const Tensor& tensor) {
 }
 
 Tensor DecodeNpy(std::span<const std::byte> file) {
+  if (AsText(file).starts_with("PK\3\4")) {
+    throw InputError("a .npz or other zip archive, not a .npy file; write the one array with numpy.save");
+  }
   if (!AsText(file).starts_with(kMagic)) throw InputError("not a NumPy .npy file");
   file = file.subspan(kMagic.size());
   const auto version = std::to_integer<int>(TakeBytes(file, 2, "version")[0]);
