@@ -76,13 +76,22 @@ TEST(ImportTest, AveragesEverySumExactly) {
 }
 
 TEST(ImportTest, SoftmaxOfAFlatRowIsUniform) {
-  for (const int64_t length : {1, 2, 3, 255, 256, 511, 512, 513, 1024, 4095, 4096, 8191}) {
+  for (const int64_t length : {1, 2, 3, 255, 256, 511, 512, 513, 1024, 4095, 4096, 8191, 8192, 8193, 32768}) {
     TestModel model(1);
     model.Output(model.Softmax(model.Input(Tensor::Of({length}, std::vector<int8_t>(length, 7)), {0.1, 0})));
     EXPECT_TRUE(Agrees(model)) << length;
     EXPECT_NEAR(model.expected()[0].values<int8_t>()[0] + 128, std::min(256.0 / length, 255.0), 0.5)
         << length;
   }
+}
+
+TEST(ImportTest, SoftmaxOfALongRowFindsItsPeaks) {
+  std::vector<int8_t> row(10'000, -100);
+  row[5] = row[9'000] = 100;
+  TestModel model(1);
+  model.Output(model.Softmax(model.Input(Tensor::Of({10'000}, row), {0.1, 0})));
+  EXPECT_TRUE(Agrees(model));
+  EXPECT_EQ(model.expected()[0].values<int8_t>()[5], 0);
 }
 
 TEST(ImportTest, ReadsOldOperatorCodes) {

@@ -199,7 +199,7 @@ Tensor Softmax(const Quantized& in, float beta) {
   for (auto rest = in.data.values<int8_t>(); !rest.empty(); rest = rest.subspan(length)) {
     const int largest = std::ranges::max(rest.first(length));
     std::vector<Fraction> exps;
-    uint32_t sum = 0;  // Q12.19
+    uint64_t sum = 0;  // With 19 bits after the point.
     for (const int value : rest.first(length)) {
       exps.push_back(largest - value > farthest
                          ? Fraction::Zero()
@@ -209,8 +209,8 @@ Tensor Softmax(const Quantized& in, float beta) {
     }
     // The sum is (1 + fraction) * 2^power.
     const int power = std::bit_width(sum) - 20;
-    const Fraction reciprocal =
-        one_over_one_plus_x_for_x_in_0_1(Fraction::FromRaw((sum << std::countl_zero(sum)) & 0x7fff'ffff));
+    const Fraction reciprocal = one_over_one_plus_x_for_x_in_0_1(
+        Fraction::FromRaw((sum << std::countl_zero(sum) >> 32) & 0x7fff'ffff));
     for (const Fraction exp : exps) {
       const int64_t share = std::llround(std::ldexp((exp * reciprocal).raw(), 8 - 31 - power));
       out.push_back(std::min<int64_t>(share, 255) - 128);

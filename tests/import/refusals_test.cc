@@ -75,6 +75,13 @@ TEST(RefusalTest, AFloatModelIsToldToQuantize) {
             "Convert the model with full integer quantization, and with int8 inputs and outputs.");
 }
 
+TEST(RefusalTest, ASoftmaxTooLongToSum) {
+  TestModel model(1);
+  model.Output(model.Softmax(model.Input({4})));
+  for (const auto& tensor : model.subgraph().tensors) tensor->shape = {3'000'000};
+  EXPECT_THAT(Refusal(model.File()), HasSubstr("a row of 3000000 values is more than"));
+}
+
 // Each check changes one thing in a good network.
 class InconsistencyTest : public testing::Test {
  protected:

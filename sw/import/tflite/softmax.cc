@@ -50,6 +50,22 @@ NodeId HalfReciprocal(Graph& graph, NodeId d) {
   return Apply(graph, kAdd, {x, Apply(graph, kMin, {x, room})});
 }
 
+// The sum of each row of terms in Q12.19, each at most one. A sum too large for 32 bits comes out as 2^29 or
+// more, which is enough to make every share zero.
+NodeId RowSum(Graph& graph, NodeId terms) {
+  constexpr int64_t kShortestToOverflow = 1 << 13;
+  constexpr int64_t kMaxLength = 1 << 21;
+  const NodeId sum = ReduceLastAxis(graph, graph::ReduceOp::kSum, terms);
+  const int64_t length = graph.type(terms).shape.back();
+  if (length < kShortestToOverflow) return sum;
+  if (length > kMaxLength)
+    throw InputError("a row of {} values is more than the {} supported", length, kMaxLength);
+  const NodeId coarse_sum = ReduceLastAxis(graph, graph::ReduceOp::kSum,
+                                           Apply(graph, kShiftRightLogical, {terms, Int32(graph, 10)}));
+  const NodeId fits = Apply(graph, kLess, {coarse_sum, Int32(graph, 1 << 19)});
+  return Apply(graph, kSelect, {fits, sum, Int32(graph, 1 << 29)});
+}
+
 }  // namespace
 
 NodeId LowerSoftmax(Operation& op) {
@@ -67,7 +83,7 @@ NodeId LowerSoftmax(Operation& op) {
   const NodeId distances = Apply(graph, kSub, {ReduceLastAxis(graph, graph::ReduceOp::kMax, logits), logits});
   const NodeId exps = graph.AddLookup(distances, ExpTable(step));
   const NodeId terms = Apply(graph, kRoundingShiftRight, {exps, Int32(graph, kSumIntegerBits)});
-  const NodeId sum = ReduceLastAxis(graph, graph::ReduceOp::kSum, terms);
+  const NodeId sum = RowSum(graph, terms);
 
   // Divides by the sum as a mantissa and a power of two.
   const NodeId zeros = Apply(graph, kCountLeadingZeros, {sum});
@@ -76,8 +92,7 @@ NodeId LowerSoftmax(Operation& op) {
   NodeId multiplier = HalfReciprocal(graph, mantissa);
   NodeId exponent = Apply(graph, kSub, {zeros, Int32(graph, kSumIntegerBits + 31 - kOutputBits)});
   if (op.InputShape(0).back() >= 2 << kOutputBits) {
-    // A row this long can be so flat that its exponent is below Rescale's range. All its shares round to
-    // zero.
+    // A row this long can be so flat that its exponent is below Rescale's range, and every share is zero.
     multiplier = Apply(graph, kMul, {multiplier, Apply(graph, kLessEqual, {Int32(graph, -31), exponent})});
     exponent = Apply(graph, kMax, {exponent, Int32(graph, -31)});
   }
