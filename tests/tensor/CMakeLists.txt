@@ -1,6 +1,3 @@
-# Debian's python3-numpy is installed for this interpreter only.
-set(VTPU_NUMPY_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has NumPy")
-
 set(samples ${CMAKE_CURRENT_BINARY_DIR}/samples)
 add_custom_command(
   OUTPUT ${samples}/scalar.npy
