@@ -13,8 +13,9 @@ add_custom_command(
   VERBATIM)
 
 vtpu_library(isa
-  SOURCES ${headers} chip_config.cc decoder.cc encoder.cc footprint.cc instruction.cc needed_operands.cc
-          operand_file.cc program.cc program_file.cc
+  SOURCES ${headers} assembler.cc chip_config.cc decoder.cc disassembler.cc encoder.cc footprint.cc
+          instruction.cc needed_operands.cc operand_file.cc program.cc program_file.cc
+          assembly/expression.cc assembly/operand_list.cc assembly/tokens.cc assembly/unit_parser.cc
   LINKS vtpu_support vtpu_tensor ZLIB::ZLIB)
 
 # The compiler's last pass. It needs only the instruction set, so hand-made programs can use it too.

@@ -141,10 +141,7 @@ class Collector {
   }
 
   static void RequireFit(const Member& member, int64_t value) {
-    // The MXU's zero points are signed or not as their element is.
-    const bool either_sign = member.name == "zero" && !member.is_signed;
-    const int64_t min = either_sign ? -(member.max() + 1) / 2 : member.min();
-    RequireRange(Nest::kUnit, member.name, value, min, member.max());
+    RequireRange(Nest::kUnit, member.name, value, LeastValue(member), member.max());
   }
 
   const Nest& nest_;
@@ -153,6 +150,10 @@ class Collector {
 };
 
 }  // namespace
+
+int64_t LeastValue(const Member& member) {
+  return member.name == "zero" ? -(int64_t{1} << (member.bits - 1)) : member.min();
+}
 
 std::vector<OperandValue> NeededOperands(const Operation& operation) {
   return std::visit(

@@ -12,6 +12,9 @@ struct OperandValue {
   Value value;
 };
 
+// As `member.min()`, but the MXU's zero points are signed or not as their element is.
+int64_t LeastValue(const Member& member);
+
 // The reverse of FromOperands(), and empty for anything but a loop nest. Operands that cannot change what the
 // instruction does are left out. Throws InputError if one of the others does not fit.
 std::vector<OperandValue> NeededOperands(const Operation& operation);
