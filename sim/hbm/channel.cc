@@ -97,17 +97,19 @@ bool Channel::MoveRequestToBank(Cycle now) {
     writes_to_drain_ = std::min(writes_.size(), kQueueDepth);
   }
   std::deque<Request>& queue = writes_to_drain_ > 0 ? writes_ : reads_;
-  if (queue.empty()) return false;
-
-  const auto end = queue.begin() + std::min(queue.size(), kQueueDepth);
-  const auto oldest = std::find_if(queue.begin(), end, [&](const Request& request) {
-    return banks_[request.bank].queue.size() < kBankQueueDepth;
-  });
-  if (oldest == end) return false;
+  auto oldest = queue.begin();
+  for (size_t seen = 0;; ++seen, ++oldest) {
+    if (oldest == queue.end() || seen == kQueueDepth) return false;
+    if (banks_[oldest->bank].queue.size() < kBankQueueDepth) break;
+  }
 
   banks_[oldest->bank].queue.push_back(*oldest);
   busy_banks_ |= uint64_t{1} << oldest->bank;
-  queue.erase(oldest);
+  if (oldest == queue.begin()) {
+    queue.pop_front();  // The usual case, and much quicker than erase().
+  } else {
+    queue.erase(oldest);
+  }
   if (writes_to_drain_ > 0) {
     --writes_to_drain_;
     if (writes_.size() >= kQueueDepth) AcknowledgeWrite(writes_[kQueueDepth - 1], now);

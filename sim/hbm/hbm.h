@@ -18,8 +18,7 @@ namespace vtpu {
 //
 // Protocol. Any number of initiators use the non-blocking base protocol, or transport_dbg for untimed copies.
 //  - BEGIN_REQ is answered at once with END_REQ, so any number of transactions can be in flight. Their
-//  payloads
-//    and data must stay as they are until the response.
+//    payloads and data must stay as they are until the response.
 //  - A transaction has any length, alignment and byte enables, and takes effect in order of annotated time.
 //  - Each gets one BEGIN_RESP, due when the last of its 64-byte requests is answered. Responses come in any
 //    order. One that goes past the capacity gets TLM_ADDRESS_ERROR_RESPONSE and moves no data.

@@ -9,6 +9,12 @@
 #include "sim/systemc_context.h"
 
 namespace vtpu {
+
+// Names the cases of a test that takes a description.
+void PrintTo(const MemoryDescription& memory, std::ostream* out) {
+  *out << (memory.ideal ? "ideal" : "hbm") << "_at_" << memory.memory_clock_mhz << "_mhz";
+}
+
 namespace {
 
 using sc_core::sc_time;
