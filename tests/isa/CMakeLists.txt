@@ -1,0 +1,5 @@
+vtpu_test(isa SOURCES assembler_test.cc encoder_test.cc program_file_test.cc round_trip_test.cc LINKS vtpu_isa)
+
+add_test(NAME IsaTables.AreCurrent
+  COMMAND Python3::Interpreter -B -m sw.isa.generate.markdown --check docs/isa-tables.md
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
