@@ -39,7 +39,7 @@ class OperatorDraw {
     const Shape shape = DrawShape(20);
     const bool broadcasts = OneIn(2);
     const auto part = [&] {
-      if (!broadcasts) return shape;
+      if (!broadcasts) return Shape(shape);
       Shape sizes(shape.begin() + (OneIn(2) ? Between(0, shape.size()) : 0), shape.end());
       for (int64_t& size : sizes) size = OneIn(3) ? 1 : size;
       return sizes;
