@@ -1,0 +1,84 @@
+// Loop nests, cursors and guards.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "sw/isa/operand.h"
+
+namespace vtpu::reference {
+
+// The active lanes of a row, from `begin` up to `end`. Guards only ever cut at the two ends.
+struct Lanes {
+  int begin = 0;
+  int end = 0;
+
+  int count() const { return end - begin; }
+  bool empty() const { return begin == end; }
+};
+
+// `for (Iteration at(counts); at; ++at)` walks a nest.
+class Iteration {
+ public:
+  explicit Iteration(const isa::Counts& counts) : counts_(counts) {
+    while (depth_ > 1 && counts_[depth_ - 1] == 1) --depth_;
+  }
+
+  explicit operator bool() const { return !finished_; }
+
+  void operator++() {
+    for (int loop = 0; loop < depth_; ++loop) {
+      if (++index_[loop] < counts_[loop]) {
+        begun_ |= 1U << loop;
+        return;
+      }
+      index_[loop] = 0;
+      begun_ &= ~(1U << loop);
+    }
+    finished_ = true;
+  }
+
+  int index(int loop) const { return index_[loop]; }
+
+  // Whether every loop with a bit in `loops` is at index 0, or at its last index.
+  bool First(uint32_t loops) const { return (begun_ & loops) == 0; }
+  bool Last(uint32_t loops) const {
+    for (int loop = 0; loop < depth_; ++loop) {
+      if ((loops >> loop & 1) != 0 && index_[loop] != counts_[loop] - 1) return false;
+    }
+    return true;
+  }
+
+  // Of a cursor or a guard.
+  uint32_t Position(const auto& cursor) const {
+    uint32_t position = cursor.base.offset;
+    for (int loop = 0; loop < depth_; ++loop)
+      position += static_cast<uint32_t>(index_[loop]) * cursor.strides[loop];
+    return position;
+  }
+
+  // A negative position is a large unsigned one, and fails too.
+  bool Passes(const isa::Guard& guard) const {
+    return guard.off() || Position(guard) < static_cast<uint32_t>(guard.limit.offset);
+  }
+
+  // Those of the first `lanes` that pass a lane guard.
+  Lanes Clip(int lanes, const isa::Guard& guard) const {
+    if (guard.off()) return {0, lanes};
+    const int64_t position = static_cast<int32_t>(Position(guard));
+    const auto lane = [&](int64_t at) {
+      return static_cast<int>(std::clamp<int64_t>(at - position, 0, lanes));
+    };
+    return {lane(0), lane(guard.limit.offset)};
+  }
+
+ private:
+  isa::Counts counts_;
+  std::array<int32_t, isa::kMaxLoops> index_ = {};
+  int depth_ = isa::kMaxLoops;  // The loops from here on run once.
+  uint32_t begun_ = 0;          // Bit d: loop d is past index 0.
+  bool finished_ = false;
+};
+
+}  // namespace vtpu::reference

@@ -1,0 +1,302 @@
+#include "sw/reference/machine.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <deque>
+#include <stdexcept>
+#include <utility>
+
+#include "sw/reference/race_detector.h"
+#include "sw/reference/trap.h"
+#include "sw/reference/units.h"
+
+namespace vtpu::reference {
+namespace {
+
+using isa::Opcode;
+using isa::Unit;
+
+// A `set`, `run` or `sync` word on its way to a unit.
+struct Queued {
+  isa::Word word;  // A `set` has had its register added.
+  uint32_t address;
+  Clock clock;  // The sequencer's.
+};
+
+// A unit. The sequencer is one too, whose queue holds only its own `sync` while that waits.
+struct Worker {
+  Worker(Storage& storage, Unit which) : unit(which), port(storage, which) {}
+
+  int index() const { return static_cast<int>(unit); }
+  bool idle() const { return !started && queue.empty(); }
+
+  Unit unit;
+  Port port;
+  std::deque<Queued> queue;
+  Clock clock = {};
+  uint32_t address = 0;                 // Of the word in hand.
+  std::optional<isa::Control> started;  // From taking its signals to giving them.
+  std::optional<Task> task;
+  // The signals from each unit to this one. Each carries its giver's clock.
+  std::array<std::deque<Clock>, isa::kUnits> signals;
+};
+
+constexpr bool Has(int32_t units, int unit) { return (units >> unit & 1) != 0; }
+
+uint32_t ScalarResult(Opcode opcode, uint32_t a, uint32_t x) {
+  const auto signed_a = static_cast<int32_t>(a);
+  const auto signed_x = static_cast<int32_t>(x);
+  // clang-format off
+  switch (opcode) {
+    case Opcode::kAdd: return a + x;
+    case Opcode::kSub: return a - x;
+    case Opcode::kMul: return a * x;
+    case Opcode::kAnd: return a & x;
+    case Opcode::kOr: return a | x;
+    case Opcode::kXor: return a ^ x;
+    case Opcode::kShl: return a << (x & 31);
+    case Opcode::kShr: return a >> (x & 31);
+    case Opcode::kSra: return signed_a >> (x & 31);
+    case Opcode::kMin: return std::min(signed_a, signed_x);
+    default: return std::max(signed_a, signed_x);
+  }
+  // clang-format on
+}
+
+bool Taken(Opcode opcode, int32_t a, int32_t b) {
+  if (opcode == Opcode::kBeq) return a == b;
+  if (opcode == Opcode::kBne) return a != b;
+  return opcode == Opcode::kBlt ? a < b : a >= b;
+}
+
+void CheckQueued(const isa::Word& word) {
+  if (!IsDefined(word.unit) || (word.unit == Unit::kSequencer && word.opcode != Opcode::kSync)) {
+    throw Trap(isa::Fault::kInstruction, "unit {} takes no `{}`", static_cast<int>(word.unit),
+               Name(word.opcode));
+  }
+  if (word.opcode == Opcode::kSet) {
+    if (OperandBits(word.unit, word.operand) != 0) return;
+    throw Trap(isa::Fault::kInstruction, "{} has no operand {}", Name(word.unit), word.operand);
+  }
+  const auto control = isa::Control::Unpack(word.value);
+  const int32_t partners = control.waits | control.signals;
+  if ((partners & Bit(word.unit)) != 0 || partners >> isa::kUnits != 0) {
+    throw Trap(isa::Fault::kInstruction, "{} has no semaphore with itself or with a missing unit",
+               Name(word.unit));
+  }
+}
+
+Task Begin(Unit unit, Port& port) {
+  return std::visit(
+      [&]<typename T>(const T& operation) -> Task {
+        if constexpr (isa::LoopNest<T>) return Execute(operation, port);
+        throw std::logic_error("a unit's operands make no loop nest");
+      },
+      FromOperands(unit, port.storage().operands[static_cast<int>(unit)]));
+}
+
+}  // namespace
+
+// Units wait only for queues, semaphores and the weight FIFO, each with one giver and one taker. So whether
+// a program finishes does not depend on the order in which they get their turns, and unless there is a race,
+// neither does its result.
+class Machine::Core {
+ public:
+  Core(const isa::ChipConfig& chip, SparseMemory& memory, const Launch& launch, const MachineOptions& options)
+      : storage_(chip, memory, launch, options) {
+    for (int unit = 0; unit < isa::kUnits; ++unit) workers_.emplace_back(storage_, static_cast<Unit>(unit));
+    registers_[1] = launch.argument;
+  }
+
+  State Run(int64_t work) {
+    while (state_ == State::kRunning && work > 0) {
+      Worker& worker = workers_[turn_];
+      try {
+        work -= TakeTurn(worker, work);
+      } catch (const Trap& trap) {
+        fault = {trap.cause(), worker.unit, worker.address, trap.what()};
+        state_ = State::kFaulted;
+      } catch (const RaceFound& found) {
+        race = found.race();
+        state_ = State::kRaced;
+      }
+      turn_ = (turn_ + 1) % isa::kUnits;
+    }
+    return state_;
+  }
+
+  std::optional<Fault> fault;
+  std::optional<Race> race;
+  std::vector<Unit> marks;
+  uint32_t program_counter = 0;
+
+ private:
+  int64_t TakeTurn(Worker& worker, int64_t work) {
+    // Long enough to be cheap, and short enough that an endless loop hides no other unit's fault.
+    const int64_t most = std::min<int64_t>(work, 4096);
+    const bool sequencer = worker.unit == Unit::kSequencer;
+    int64_t done = 0;
+    while (done < most && state_ == State::kRunning) {
+      const int64_t step = sequencer && worker.idle() ? StepSequencer() : StepUnit(worker);
+      if (step == kBlocked) break;
+      done += step;
+    }
+    blocked_turns_ = done == 0 ? blocked_turns_ + 1 : 0;
+    if (blocked_turns_ >= isa::kUnits && sequencer)
+      throw Trap(isa::Fault::kDeadlock, "{}", DescribeDeadlock());
+    return done;
+  }
+
+  int64_t StepSequencer() {
+    Worker& sequencer = workers_[0];
+    sequencer.address = program_counter;
+    const isa::Word word = Fetch();
+    const uint32_t a = registers_[word.ra];
+    const uint32_t b = registers_[word.rb];
+    uint32_t next = program_counter + 1;
+    if (word.opcode == Opcode::kSet || word.opcode == Opcode::kRun || word.opcode == Opcode::kSync) {
+      CheckQueued(word);
+      std::deque<Queued>& queue = workers_[static_cast<int>(word.unit)].queue;
+      if (std::ssize(queue) == storage_.chip.queue_words) return kBlocked;
+      queue.push_back({word, program_counter, sequencer.clock});
+      if (word.opcode == Opcode::kSet) queue.back().word.value += a;
+    } else if (word.opcode == Opcode::kHalt) {
+      if (!std::ranges::all_of(workers_, &Worker::idle)) return kBlocked;
+      state_ = State::kDone;
+      next = program_counter;
+    } else if (IsScalar(word.opcode)) {
+      registers_[word.rd] = ScalarResult(word.opcode, a, b + word.value);
+    } else if (word.opcode == Opcode::kRead || word.opcode == Opcode::kWrite) {
+      ++sequencer.clock[0];
+      Port& port = sequencer.port;
+      port.Begin(program_counter);
+      if (word.opcode == Opcode::kRead) {
+        std::memcpy(&registers_[word.rd], port.ReadBuffer(a + word.value, 4).data(), 4);
+      } else {
+        std::memcpy(port.WriteBuffer(a + word.value, 4).data(), &b, 4);
+      }
+      races_.Add(Unit::kSequencer, program_counter, sequencer.clock, port.touched());
+    } else if (IsBranch(word.opcode)) {
+      if (Taken(word.opcode, static_cast<int32_t>(a), static_cast<int32_t>(b))) next = word.value;
+    } else {
+      throw Trap(isa::Fault::kInstruction, "opcode {} is illegal", static_cast<int>(word.opcode));
+    }
+    registers_[0] = 0;
+    program_counter = next;
+    return 1;
+  }
+
+  isa::Word Fetch() const {
+    if (program_counter >= storage_.launch.program_words) {
+      throw Trap(isa::Fault::kProgramRange, "the program has {} words", storage_.launch.program_words);
+    }
+    uint64_t bits = 0;
+    const uint64_t address = storage_.launch.program_address + sizeof bits * program_counter;
+    storage_.CheckBus(address, sizeof bits);
+    storage_.memory.Read(address, std::as_writable_bytes(std::span(&bits, 1)));
+    return isa::Word::Unpack(bits);
+  }
+
+  int64_t StepUnit(Worker& worker) {
+    if (worker.task) {
+      const int64_t work = worker.task->Resume();
+      if (worker.task->done()) {
+        worker.task.reset();
+        races_.Add(worker.unit, worker.address, worker.clock, worker.port.touched());
+      }
+      return work;
+    }
+    const bool moved = worker.started ? Finish(worker) : !worker.queue.empty() && TakeWord(worker);
+    return moved ? 1 : kBlocked;
+  }
+
+  // A word leaves the queue only when its unit has finished the one before and it has its signals, so the
+  // model holds no more words than any chip does.
+  bool TakeWord(Worker& worker) {
+    const Queued& next = worker.queue.front();
+    worker.address = next.address;
+    if (next.word.opcode == Opcode::kSet) {
+      storage_.operands[worker.index()][next.word.operand] = static_cast<int32_t>(next.word.value);
+    } else {
+      if (Awaited(worker)) return false;
+      worker.started = isa::Control::Unpack(next.word.value);
+      Join(worker.clock, next.clock);
+      for (int giver = 0; giver < isa::kUnits; ++giver) {
+        if (!Has(worker.started->waits, giver)) continue;
+        Join(worker.clock, worker.signals[giver].front());
+        worker.signals[giver].pop_front();
+      }
+      ++worker.clock[worker.index()];
+      worker.port.Begin(next.address);
+      if (next.word.opcode == Opcode::kRun) worker.task.emplace(Begin(worker.unit, worker.port));
+    }
+    worker.queue.pop_front();
+    return true;
+  }
+
+  // A unit whose signal the next instruction lacks.
+  static std::optional<Unit> Awaited(const Worker& worker) {
+    const int32_t waits = isa::Control::Unpack(worker.queue.front().word.value).waits;
+    for (int giver = 0; giver < isa::kUnits; ++giver) {
+      if (Has(waits, giver) && worker.signals[giver].empty()) return static_cast<Unit>(giver);
+    }
+    return std::nullopt;
+  }
+
+  bool Finish(Worker& worker) {
+    const isa::Control control = *worker.started;
+    for (const Worker& taker : workers_) {
+      if (Has(control.signals, taker.index()) && taker.signals[worker.index()].size() == isa::kSemaphoreLimit)
+        return false;
+    }
+    for (Worker& taker : workers_) {
+      if (Has(control.signals, taker.index())) taker.signals[worker.index()].push_back(worker.clock);
+    }
+    if (control.mark) marks.push_back(worker.unit);
+    worker.started.reset();
+    return true;
+  }
+
+  std::string DescribeDeadlock() const {
+    std::vector<std::string> waits;
+    for (const Worker& worker : workers_) {
+      if (worker.idle()) continue;
+      std::string_view awaited = "room in a semaphore";
+      if (worker.task) awaited = worker.unit == Unit::kMatrix ? "a tile" : "room in the weight FIFO";
+      if (!worker.started) awaited = Name(*Awaited(worker));
+      waits.push_back(fmt::format("{} at word {} waits for {}", Name(worker.unit), worker.address, awaited));
+    }
+    return fmt::format("{}", fmt::join(waits, "; "));
+  }
+
+  Storage storage_;
+  std::deque<Worker> workers_;
+  std::array<uint32_t, isa::kScalarRegisters> registers_ = {};
+  RaceDetector races_;
+  State state_ = State::kRunning;
+  int turn_ = 0;
+  int blocked_turns_ = 0;
+};
+
+Machine::Machine(const isa::ChipConfig& chip, SparseMemory& memory, const Launch& launch,
+                 const MachineOptions& options)
+    : core_(std::make_unique<Core>(chip, memory, launch, options)) {}
+
+Machine::~Machine() = default;
+
+State Machine::Run(int64_t work) { return core_->Run(work); }
+
+const std::optional<Fault>& Machine::fault() const { return core_->fault; }
+
+const std::optional<Race>& Machine::race() const { return core_->race; }
+
+uint32_t Machine::program_counter() const {
+  return core_->fault ? core_->fault->word : core_->program_counter;
+}
+
+std::vector<isa::Unit> Machine::TakeMarks() { return std::exchange(core_->marks, {}); }
+
+}  // namespace vtpu::reference

@@ -1,0 +1,50 @@
+// Finds races between units, by vector clocks.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "sw/reference/storage.h"
+
+namespace vtpu::reference {
+
+// For each unit, how many of its instructions are known to come before.
+using Clock = std::array<uint64_t, isa::kUnits>;
+
+void Join(Clock& clock, const Clock& other);
+
+class RaceDetector {
+ public:
+  // Takes a finished instruction, whose own number is `clock[unit]`. Throws RaceFound if it conflicts with an
+  // instruction that finished earlier and that its clock does not cover.
+  void Add(isa::Unit unit, uint32_t word, const Clock& clock, const Touched& touched);
+
+ private:
+  // The last instruction of one unit to read, or to write, each address. A unit works in order, so if that
+  // one is ordered before an access, then all its earlier ones are.
+  class History {
+   public:
+    struct Entry {
+      Range range;
+      uint64_t instruction;
+      uint32_t word;
+    };
+
+    void Assign(const Entry& entry);
+    // An entry that reaches into `range` and is newer than instruction `known`.
+    std::optional<Entry> FindNewer(Range range, uint64_t known) const;
+
+   private:
+    std::map<uint64_t, Entry> by_end_;
+    uint64_t newest_ = 0;
+  };
+
+  History& history(int space, int unit, bool writes) { return histories_[space][unit][writes ? 1 : 0]; }
+  void AddRange(int space, Range range, const Access& access, const Clock& clock);
+
+  std::array<std::array<std::array<History, 2>, isa::kUnits>, kSpaces> histories_;
+};
+
+}  // namespace vtpu::reference

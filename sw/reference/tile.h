@@ -1,0 +1,53 @@
+// The MXU's products of a row and a tile, written so that the compiler vectorizes them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace vtpu::reference {
+
+// Rows are padded with zeros to whole blocks of this many lanes, so that inner loops have no remainder.
+inline constexpr size_t kBlockLanes = 16;
+
+constexpr size_t PaddedLanes(size_t lanes) { return (lanes + kBlockLanes - 1) / kBlockLanes * kBlockLanes; }
+
+// N x N weights: integers less their zero point, or the bits of BF16 numbers.
+class Tile {
+ public:
+  Tile(size_t size, bool bf16) : size_(size), bf16_(bf16), weights_(size * PaddedLanes(size)) {}
+
+  size_t size() const { return size_; }
+  bool bf16() const { return bf16_; }
+  std::span<int16_t> row(size_t k) { return {&weights_[k * PaddedLanes(size_)], PaddedLanes(size_)}; }
+  std::span<const int16_t> row(size_t k) const {
+    return {&weights_[k * PaddedLanes(size_)], PaddedLanes(size_)};
+  }
+
+ private:
+  size_t size_;
+  bool bf16_;
+  std::vector<int16_t> weights_;
+};
+
+// A tile, laid out for multiplying many rows by it.
+class TileMultiplier {
+ public:
+  explicit TileMultiplier(const Tile& tile);
+
+  // sums[c] = the sum over k of x[k] * w[k][c]. Both rows are padded.
+  void Multiply(std::span<const int16_t> x, std::span<uint32_t> sums) const;
+
+ private:
+  void MultiplyIntegers(const int16_t* x, uint32_t* sums) const;
+  template <bool kFlush>
+  void MultiplyBf16(const int16_t* x, uint32_t* sums) const;
+
+  size_t size_;
+  std::vector<int16_t> integer_columns_;
+  std::vector<float> float_rows_;
+  int least_exponent_ = 0;
+};
+
+}  // namespace vtpu::reference
