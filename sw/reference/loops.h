@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "sw/isa/operand.h"
+#include "sw/isa/units.h"
 
 namespace vtpu::reference {
 
@@ -80,5 +80,16 @@ class Iteration {
   uint32_t begun_ = 0;          // Bit d: loop d is past index 0.
   bool finished_ = false;
 };
+
+// Of the row that `weights` or `matrix` reads.
+Lanes ActiveLanes(const auto& nest, const Iteration& at) {
+  return at.Passes(nest.guard0) && at.Passes(nest.guard1) ? at.Clip(nest.lanes, nest.columns) : Lanes{};
+}
+
+inline Lanes ActiveLanes(const isa::Vector& vector, const isa::StreamFormat& format, const Iteration& at) {
+  if (format.guarded && !(at.Passes(vector.guard0) && at.Passes(vector.guard1))) return {};
+  if (format.splat) return {0, 1};
+  return format.clipped ? at.Clip(vector.lanes, vector.columns) : Lanes{0, vector.lanes};
+}
 
 }  // namespace vtpu::reference

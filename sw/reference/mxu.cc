@@ -25,8 +25,7 @@ void CheckSource(const auto& nest, const isa::ChipConfig& chip) {
 }
 
 void ReadSource(const auto& nest, const Iteration& at, Port& port, std::span<int16_t> row) {
-  const bool passes = at.Passes(nest.guard0) && at.Passes(nest.guard1);
-  const Lanes active = passes ? at.Clip(nest.lanes, nest.columns) : Lanes{};
+  const Lanes active = ActiveLanes(nest, at);
   std::fill(row.begin(), row.begin() + active.begin, 0);
   std::fill(row.begin() + active.end, row.end(), 0);
   const uint32_t address = at.Position(nest.source);

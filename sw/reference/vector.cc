@@ -43,12 +43,6 @@ void Check(const isa::Vector& vector, const isa::ChipConfig& chip) {
   }
 }
 
-Lanes ActiveLanes(const isa::Vector& vector, const isa::StreamFormat& format, const Iteration& at) {
-  if (format.guarded && !(at.Passes(vector.guard0) && at.Passes(vector.guard1))) return {};
-  if (format.splat) return {0, 1};
-  return format.clipped ? at.Clip(vector.lanes, vector.columns) : Lanes{0, vector.lanes};
-}
-
 void LoadRow(const isa::Vector& vector, int stream, const Iteration& at, Port& port, Row& row) {
   const isa::StreamFormat format = vector.formats[stream];
   const Lanes active = ActiveLanes(vector, format, at);

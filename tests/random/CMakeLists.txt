@@ -1,0 +1,3 @@
+vtpu_library(random_programs
+  SOURCES builder.cc copies.cc dice.cc faults.cc mxu.cc outcome.cc programs.cc scalar.cc shapes.cc vector.cc
+  LINKS vtpu_reference vtpu_semaphores)

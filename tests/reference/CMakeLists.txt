@@ -1,0 +1,1 @@
+vtpu_test(reference SOURCES random_programs_test.cc LINKS vtpu_random_programs)
