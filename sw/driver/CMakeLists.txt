@@ -1,1 +1,2 @@
 vtpu_library(driver SOURCES allocator.cc device.cc LINKS vtpu_isa)
+vtpu_library(open_device SOURCES model_transport.cc open_device.cc LINKS vtpu_driver vtpu_platform vtpu_reference)

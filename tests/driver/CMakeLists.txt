@@ -1,1 +1,1 @@
-vtpu_test(platform SOURCES platform_test.cc LINKS vtpu_platform)
+vtpu_test(driver SOURCES device_test.cc runtime_test.cc LINKS vtpu_open_device vtpu_presets vtpu_runtime)

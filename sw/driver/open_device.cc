@@ -1,0 +1,39 @@
+#include "sw/driver/open_device.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+
+#include "sim/chip/built_presets.h"
+#include "sim/platform.h"
+#include "sw/driver/model_transport.h"
+
+namespace vtpu {
+
+std::optional<uint32_t> StressSeedFromEnvironment() {
+  const char* const variable = std::getenv("VTPU_STRESS_SEED");
+  const std::string_view text = variable ? variable : "";
+  if (text.empty()) return std::nullopt;
+  uint32_t seed = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seed);
+  if (error != std::errc{} || end != text.end()) {
+    throw InputError("VTPU_STRESS_SEED must be a whole number below 2^32, not '{}'", text);
+  }
+  return seed;
+}
+
+Device OpenDevice(const DeviceOptions& options) {
+  const isa::ChipConfig chip = isa::Preset(options.chip);
+  const std::optional<uint32_t> seed = options.stress_seed;
+  if (options.backend == Backend::kRtl) {
+    return Device(sim::OpenPlatform(
+        options.chip, {.memory = options.memory, .bus = {.delay_seed = seed}, .state_seed = seed}));
+  }
+  reference::MachineOptions model{.memory_bytes = std::min(options.memory.capacity(), kAddressSpaceBytes)};
+  model.junk_seed += seed.value_or(0);
+  return Device(OpenIsaModel(chip, model));
+}
+
+bool HasRtl(std::string_view chip) { return sim::BuiltPresets().contains(chip); }
+
+}  // namespace vtpu

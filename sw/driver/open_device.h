@@ -1,0 +1,38 @@
+// Chooses a transport. Link vtpu_open_device, and for the RTL also vtpu_presets or vtpu_preset_NAME.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sim/hbm/memory_description.h"
+#include "sw/driver/device.h"
+
+namespace vtpu {
+
+inline constexpr std::string_view kDefaultChip = "edge";
+
+enum class Backend : uint8_t { kRtl, kIsa };
+
+constexpr std::string_view Name(Backend backend) { return backend == Backend::kRtl ? "rtl" : "isa"; }
+
+// The value of VTPU_STRESS_SEED, if that is set. Throws InputError if it is no number.
+std::optional<uint32_t> StressSeedFromEnvironment();
+
+struct DeviceOptions {
+  std::string chip{kDefaultChip};  // A preset's name.
+  Backend backend = Backend::kRtl;
+  MemoryDescription memory;
+  // Starts the chip's registers and RAMs at random, and stalls its buses at random. A correct program then
+  // takes more cycles, and gives the same results.
+  std::optional<uint32_t> stress_seed = StressSeedFromEnvironment();
+};
+
+// Any number of devices can be open at once. Throws InputError for a chip that is unknown or not built.
+Device OpenDevice(const DeviceOptions& options = {});
+
+// Whether this program holds the preset's RTL.
+bool HasRtl(std::string_view chip);
+
+}  // namespace vtpu

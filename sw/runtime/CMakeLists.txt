@@ -1,0 +1,1 @@
+vtpu_library(runtime SOURCES compare.cc executable.cc profile.cc samples.cc LINKS vtpu_driver)

@@ -1,0 +1,53 @@
+#include "sw/runtime/compare.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "sw/support/error.h"
+
+namespace vtpu {
+
+Difference Compare(const Tensor& actual, const Tensor& expected, Tolerance tolerance) {
+  if (actual.type() != expected.type()) {
+    throw InputError("{} cannot be compared with {}", ToString(actual.type()), ToString(expected.type()));
+  }
+  const std::vector<double> got = ToDoubles(actual), wanted = ToDoubles(expected);
+  Difference difference;
+  for (size_t i = 0; i < got.size(); ++i) {
+    if (got[i] == wanted[i] || (std::isnan(got[i]) && std::isnan(wanted[i]))) continue;
+    double error = std::abs(got[i] - wanted[i]);
+    if (std::isnan(error)) error = std::numeric_limits<double>::infinity();
+    const double allowed = tolerance.absolute + tolerance.relative * std::abs(wanted[i]);
+    if (std::isfinite(error) && error <= allowed) continue;
+    if (difference.count++ == 0) difference.first = i;
+    difference.largest = std::max(difference.largest, error);
+  }
+  return difference;
+}
+
+std::vector<double> ToDoubles(const Tensor& tensor) {
+  std::vector<double> numbers(tensor.type().num_elements());
+  VisitDType(tensor.dtype(), [&]<typename T>(T) {
+    if constexpr (std::is_same_v<T, Bf16>) {
+      std::ranges::transform(tensor.values<T>(), numbers.begin(), ToFloat);
+    } else {
+      std::ranges::copy(tensor.values<T>(), numbers.begin());
+    }
+  });
+  return numbers;
+}
+
+std::vector<int64_t> TopClasses(const Tensor& scores, int64_t classes) {
+  const std::vector<double> numbers = ToDoubles(scores);
+  if (classes < 1 || std::ssize(numbers) % classes != 0) {
+    throw InputError("{} does not hold scores of {} classes", ToString(scores.type()), classes);
+  }
+  std::vector<int64_t> top;
+  for (auto row = numbers.begin(); row != numbers.end(); row += classes) {
+    top.push_back(std::max_element(row, row + classes) - row);
+  }
+  return top;
+}
+
+}  // namespace vtpu

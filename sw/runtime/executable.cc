@@ -1,0 +1,93 @@
+#include "sw/runtime/executable.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+
+namespace vtpu {
+namespace {
+
+isa::Program Checked(isa::Program program, const isa::ChipConfig& chip) {
+  RequireChip(program, chip);
+  Validate(program);
+  return program;
+}
+
+}  // namespace
+
+void RequireChip(const isa::Program& program, const isa::ChipConfig& chip) {
+  const isa::ParameterWords needed = program.chip.ToWords();
+  std::vector<std::string> differences;
+  isa::ChipParameters::Visit(chip, [&](isa::Member member, uint32_t value) {
+    if (value == needed[member.position]) return;
+    differences.push_back(fmt::format("{} {}, not {}", member.name, value, needed[member.position]));
+  });
+  if (differences.empty()) return;
+  constexpr size_t kMostShown = 3;
+  if (differences.size() > kMostShown) {
+    differences[kMostShown - 1] = fmt::format("and {} more differences", differences.size() - kMostShown + 1);
+    differences.resize(kMostShown);
+  }
+  throw InputError("the program was compiled for the chip '{}', but this '{}' has {}; compile it again",
+                   program.chip.name, chip.name, fmt::join(differences, "; "));
+}
+
+Deadline DefaultDeadline(const isa::Program& program) {
+  constexpr double kCyclesPerMac = 16, kCyclesPerByte = 256, kMostCycles = 1e18;
+  double bytes = program.words.size() * sizeof(uint64_t);
+  for (const isa::Layer& layer : program.layers) bytes += layer.memory_bytes;
+  const double work = kCyclesPerMac * program.macs + kCyclesPerByte * bytes;
+  return {.cycles = Deadline{}.cycles + static_cast<uint64_t>(std::clamp(work, 0.0, kMostCycles))};
+}
+
+Executable::Executable(Device& device, isa::Program program)
+    : device_(device),
+      program_(Checked(std::move(program), device.chip())),
+      code_(device.Upload(std::as_bytes(std::span(program_.words)))),
+      window_(device.Allocate(program_.window_bytes)) {
+  for (const isa::Segment& segment : std::exchange(program_.data, {})) {
+    device_.Write(window_, segment.offset, segment.bytes);
+  }
+}
+
+RunResult Executable::Run(std::span<const Tensor> inputs, const Deadline& deadline,
+                          const Device::Observer& observer) {
+  const auto start = std::chrono::steady_clock::now();
+  if (inputs.size() != program_.inputs.size()) {
+    throw InputError("the program takes {} inputs, not {}", program_.inputs.size(), inputs.size());
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const isa::Port& port = program_.inputs[i];
+    if (inputs[i].type() != port.type) {
+      throw InputError("the input '{}' must be {}, not {}", port.name, ToString(port.type),
+                       ToString(inputs[i].type()));
+    }
+    device_.Write(window_, port.offset, inputs[i].bytes());
+  }
+
+  device_.Launch(code_, window_);
+  device_.Wait(deadline, observer);
+
+  RunResult result{.profile = ReadProfile()};
+  for (const isa::Port& port : program_.outputs) {
+    std::vector<std::byte> bytes(port.type.num_bytes());
+    device_.Read(window_, port.offset, bytes);
+    result.outputs.emplace_back(port.type, std::move(bytes));
+  }
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  result.profile.host_seconds = elapsed.count();
+  return result;
+}
+
+Profile Executable::ReadProfile() {
+  Profile profile{.samples = 1, .timed = device_.counts_cycles()};
+  if (!profile.timed) return profile;
+  profile.counters = device_.ReadCounters();
+  profile.layer_cycles = LayerCycles(program_.layers, device_.marks(), profile.counters.cycles);
+  return profile;
+}
+
+}  // namespace vtpu

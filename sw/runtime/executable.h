@@ -1,0 +1,50 @@
+// A program in a device's memory, ready to run.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sw/driver/device.h"
+#include "sw/isa/program.h"
+#include "sw/runtime/profile.h"
+#include "sw/tensor/tensor.h"
+
+namespace vtpu {
+
+struct RunResult {
+  std::vector<Tensor> outputs;  // In the order of the program's.
+  Profile profile;
+};
+
+// Throws InputError, with the parameters that differ, unless the program was made for this chip.
+void RequireChip(const isa::Program& program, const isa::ChipConfig& chip);
+
+// Far more cycles than a compiled program takes. One that loops for long needs a deadline of its own.
+Deadline DefaultDeadline(const isa::Program& program);
+
+class Executable {
+ public:
+  // Copies the words and the constants to the device, which must outlive this object. Throws InputError if
+  // the program is for another chip or does not fit.
+  Executable(Device& device, isa::Program program);
+
+  const Device& device() const { return device_; }
+  // Without its constants, which only the device keeps.
+  const isa::Program& program() const { return program_; }
+
+  // Runs one sample. Throws InputError unless the inputs have the order and the types of the program's, and
+  // ChipFault or Timeout as Device::Wait() does.
+  RunResult Run(std::span<const Tensor> inputs) { return Run(inputs, DefaultDeadline(program_)); }
+  RunResult Run(std::span<const Tensor> inputs, const Deadline& deadline,
+                const Device::Observer& observer = {});
+
+ private:
+  Profile ReadProfile();
+
+  Device& device_;
+  isa::Program program_;
+  DeviceBuffer code_;
+  DeviceBuffer window_;
+};
+
+}  // namespace vtpu

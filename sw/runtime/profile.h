@@ -1,0 +1,32 @@
+// Where the cycles of one or more runs went.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sw/driver/counters.h"
+#include "sw/isa/program.h"
+
+namespace vtpu {
+
+struct Profile {
+  int64_t samples = 0;
+  double host_seconds = 0;
+  bool timed = false;  // If not, as on the ISA model, the counters are zero.
+  Counters counters;
+  // For each of the program's layers. Empty if the runs were not timed, or the chip lost marks.
+  std::vector<uint64_t> layer_cycles;
+
+  Profile& operator+=(const Profile& other);
+};
+
+// Splits a run's cycles at the marks that end its layers, so that the parts add up to the whole. Layers
+// overlap: one that ends before an earlier one gets none. Empty unless each marked layer has its one mark.
+std::vector<uint64_t> LayerCycles(std::span<const isa::Layer> layers, std::span<const Mark> marks,
+                                  uint64_t cycles);
+
+// The share of the MXU's multipliers that did the model's work.
+double MxuUtilization(int64_t macs, uint64_t cycles, const isa::ChipConfig& chip);
+
+}  // namespace vtpu
