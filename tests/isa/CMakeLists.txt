@@ -1,4 +1,6 @@
 vtpu_test(isa SOURCES assembler_test.cc encoder_test.cc program_file_test.cc round_trip_test.cc LINKS vtpu_isa)
+vtpu_test(semaphores SOURCES footprint_test.cc legal_instructions.cc semaphores_test.cc
+  LINKS vtpu_reference vtpu_semaphores)
 
 add_test(NAME IsaTables.AreCurrent
   COMMAND Python3::Interpreter -B -m sw.isa.generate.markdown --check docs/isa-tables.md

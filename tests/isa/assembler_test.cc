@@ -114,6 +114,7 @@ TEST(AssemblerTest, ErrorsGiveTheLineAndTheCause) {
       {"vector lanes=1", "expected a step"},
       {"vector lanes=1 counts=[1, 2]\n step move d=v0 a=v0", "a.s:1: loop 1 selects the step"},
       {"vector lanes=1\n step add d=v0 a=v0", "a.s:2: a step needs b="},
+      {"vector lanes=1\n step max d=v0 a=v0 b=in seed", "a step with seed needs c="},
       {"vector lanes=1\n step move d=v8 a=v0", "v0 to v7"},
       {"vector lanes=1\n step move d=v0 a=k0", "constants= does not give k0"},
       {"vector lanes=1\n step fmul d=v0 a=v0 b=2", "write 2.0"},

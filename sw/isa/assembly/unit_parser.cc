@@ -177,6 +177,7 @@ class UnitParser {
       if (member.name != "op" && member.name.size() > 1) Add(operands, member, value);
     });
     operands.Read();
+    if (step.seed && !operands.Given("c")) throw InputError("a step with seed needs c=");
     if (operands.Given("store") && !operands.Given("when")) step.when = StoreWhen::kAlways;
     return step;
   }
