@@ -37,6 +37,10 @@ endfunction()
 
 add_subdirectory(sim)
 add_subdirectory(sw)
+if(TARGET vtpu_compiler)
+  add_subdirectory(sw/bench)
+  add_subdirectory(sw/cli)
+endif()
 
 if(VTPU_TESTS)
   enable_testing()

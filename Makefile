@@ -1,31 +1,55 @@
 # A thin front to the CMake presets.
 #
-#   make         builds build/bin/vtpu
-#   make test    builds everything and runs the tests
-#   make lint    checks format, style and types
-#   make clean   removes build/
+#   make              builds build/bin/vtpu
+#   make demo         classifies pictures of clothes on the RTL
+#   make test         builds everything and runs the tests
+#   make bench        measures the speed of the simulation
+#   make mlperf-tiny  checks every sample of the four networks in the folder MLPERF_TINY
+#   make lint         checks format, style and types
+#   make clean        removes build/
 #
 # Missing Debian packages are installed first. SETUP=no skips that.
 
 JOBS ?= $(shell nproc)
 VENV := build/venv
+BUILD := cmake --build --preset default --parallel $(JOBS)
+# Debian's own Python is the one that sees Debian's NumPy.
+FASHION := /usr/bin/python3 -B sw/examples/fashion/demo.py
+MLPERF_TINY ?= $(if $(VTPU_TEST_DATA),$(VTPU_TEST_DATA)/mlperf-tiny)
 INSTALL_PACKAGES := $(if $(filter no,$(SETUP)),@true,@sw/setup/install-packages.sh)
 
 # $(call sources,EXTENSION) lists the project's own files of one kind.
 sources = $(sort $(shell find $(wildcard fpga rtl sim sw tb tests) -name '*.$(1)'))
 TYPED_PYTHON = $(filter-out tb/% tests/%,$(call sources,py))
 
-.PHONY: vtpu all test lint lint-format lint-python lint-shell lint-tidy setup setup-tools clean
+.PHONY: vtpu vtpu-edge all demo test bench mlperf-tiny
+.PHONY: lint lint-format lint-python lint-shell lint-tidy setup setup-tools clean
 .NOTPARALLEL:
 
-vtpu: build/build.ninja
-	cmake --build --preset default --parallel $(JOBS) --target vtpu
+vtpu vtpu-edge: build/build.ninja
+	$(BUILD) --target $@
 
 all: build/build.ninja
-	cmake --build --preset default --parallel $(JOBS)
+	$(BUILD)
+
+demo: vtpu-edge
+	$(FASHION) prepare build/demo
+	build/bin/vtpu-edge run sw/examples/fashion/model.tflite --input build/demo/images.npy \
+	  --output build/demo/scores.npy
+	$(FASHION) show build/demo
 
 test: all
 	ctest --preset default --parallel $(JOBS)
+
+bench: vtpu
+	build/bin/vtpu bench
+
+mlperf-tiny: $(addprefix mlperf-tiny-,anomaly vww kws resnet8)
+
+mlperf-tiny-%: vtpu-edge
+	$(if $(MLPERF_TINY),,$(error Set MLPERF_TINY to the networks' folder: see docs/running.md))
+	build/bin/vtpu-edge run "$(MLPERF_TINY)/$*/model.tflite" --input "$(MLPERF_TINY)/$*/inputs.npy" \
+	  --expect "$(MLPERF_TINY)/$*/expected.npy"
 
 lint: lint-format lint-python lint-shell lint-tidy
 

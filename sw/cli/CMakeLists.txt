@@ -1,0 +1,20 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+vtpu_library(cli
+  SOURCES bench.cc destinations.cc expectation.cc info.cc labels.cc command_line.cc port_files.cc progress_line.cc
+          report.cc report_json.cc run.cc table.cc translate.cc
+  LINKS vtpu_bench vtpu_open_device vtpu_runtime vtpu_runtime_files)
+target_link_libraries(vtpu_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(command_line.cc PROPERTIES COMPILE_DEFINITIONS VTPU_VERSION="${PROJECT_VERSION}")
+# Nothing here is worth the time that optimizing takes.
+target_compile_options(vtpu_cli PRIVATE -O0)
+
+add_executable(vtpu main.cc)
+target_link_libraries(vtpu PRIVATE vtpu_cli vtpu_presets)
+
+# vtpu-NAME holds only that preset's RTL, and so is quicker to build.
+foreach(preset IN LISTS VTPU_PRESETS)
+  add_executable(vtpu-${preset} EXCLUDE_FROM_ALL main.cc)
+  target_link_libraries(vtpu-${preset} PRIVATE vtpu_cli vtpu_preset_${preset})
+endforeach()

@@ -1,0 +1,173 @@
+// The command line's grammar. CLI11 is slow to compile, so no other file includes it.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdio>
+#include <limits>
+#include <new>
+#include <system_error>
+
+#include "sw/cli/commands.h"
+#include "sw/support/error.h"
+
+namespace vtpu::cli {
+namespace {
+
+constexpr const char* kModelHelp = "A .tflite model, a compiled .vtpu program, or assembly in a .s file";
+constexpr const char* kChipHelp = "The preset. Otherwise the one that the program names, or edge";
+
+// CLI11's own checks let NaN pass, and read 010 as octal.
+template <typename Number>
+CLI::Validator Between(Number least, Number most = std::numeric_limits<Number>::max()) {
+  const auto check = [=](std::string& text) {
+    Number number{};
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, number);
+    if (error != std::errc{} || end != last || !(number >= least && number <= most)) {
+      const std::string limit =
+          most == std::numeric_limits<Number>::max() ? "up" : fmt::format("to {}", most);
+      return fmt::format("'{}' is not a {}number from {} {}", text, std::integral<Number> ? "whole " : "",
+                         least, limit);
+    }
+    text = fmt::to_string(number);
+    return std::string();
+  };
+  return {check, ""};
+}
+
+void AddRunOptions(CLI::App& command, RunOptions& options) {
+  command.add_option("-o,--output", options.outputs, "Writes an output as .npy")->type_name("[NAME=]FILE");
+  command.add_option("--expect", options.expected, "Compares an output with a .npy file")
+      ->type_name("[NAME=]FILE");
+  command.add_option("--atol", options.tolerance.absolute, "Absolute tolerance of --expect")
+      ->transform(Between(0.0));
+  command.add_option("--rtol", options.tolerance.relative, "Relative tolerance of --expect")
+      ->transform(Between(0.0));
+  command.add_option("--report", options.report, "Writes the measurements")->type_name("FILE.json");
+  command.add_option("--chip", options.chip, kChipHelp)->type_name("PRESET");
+  const auto set_backend = [&](const std::string& name) {
+    options.backend = name == Name(Backend::kRtl) ? Backend::kRtl : Backend::kIsa;
+  };
+  command.add_option_function<std::string>("--backend", set_backend, "The RTL (default), or the ISA model")
+      ->check(CLI::IsMember({Name(Backend::kRtl).data(), Name(Backend::kIsa).data()}));
+  command
+      .add_option("--memory", options.memory, "The clock and the memory's timing. Otherwise HBM2 at 1 GHz")
+      ->type_name("FILE|ideal");
+  command.add_option("--max-cycles", options.max_cycles, "Stops a sample that takes more cycles")
+      ->transform(Between<uint64_t>(1));
+  command.add_option("--timeout", options.timeout_seconds, "Stops a sample that takes the host longer")
+      ->type_name("SECONDS")
+      ->transform(Between(0.001));
+  command
+      .add_option("--stress", options.stress_seed, "Starts the chip in a random state, and stalls its buses")
+      ->type_name("SEED")
+      ->transform(Between<uint32_t>(0, std::numeric_limits<uint32_t>::max()));
+}
+
+CLI::App& AddFileCommand(CLI::App& app, const char* name, const char* help, FileOptions& options,
+                         void (*action)(const FileOptions&)) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.add_option("--chip", options.chip, kChipHelp)->type_name("PRESET");
+  command.callback([&options, action] { action(options); });
+  return command;
+}
+
+void AddFileCommands(CLI::App& app, FileOptions& options) {
+  CLI::App& compile =
+      AddFileCommand(app, "compile", "Compiles a model to a .vtpu file", options, CompileModel);
+  compile.add_option("MODEL", options.model, kModelHelp)->required();
+  CLI::App& assemble = AddFileCommand(app, "asm", "Assembles a .vtpu file", options, AssembleFile);
+  assemble.add_option("SOURCE", options.model, "Assembly text")->required();
+  for (CLI::App* command : {&compile, &assemble}) {
+    command->add_option("-o,--output", options.output, "The program")->type_name("FILE.vtpu")->required();
+  }
+
+  CLI::App& disassemble =
+      AddFileCommand(app, "disasm", "Prints a program as assembly", options, DisassembleModel);
+  disassemble.add_option("MODEL", options.model, kModelHelp)->required();
+  disassemble.add_option("-o,--output", options.output, "Writes it to a file")->type_name("FILE.s");
+
+  AddFileCommand(app, "info", "Describes a model, or without one the chips", options, PrintInfo)
+      .add_option("MODEL", options.model, kModelHelp);
+}
+
+ExitStatus ParseAndRun(int argc, char** argv) {
+  CLI::App app("Runs neural networks on a simulated TPU.", "vtpu");
+  app.footer(
+      "Exit status: 0 done, 1 differs from --expect, 2 bad input or usage, 3 device fault or time-out.");
+  app.set_version_flag("--version", "vtpu " VTPU_VERSION);
+  app.require_subcommand(0, 1);
+  ExitStatus status = kDone;
+
+  RunOptions run_options;
+  std::string model, a, b;
+  CLI::App& run = *app.add_subcommand("run", "Runs a model, and prints where its cycles went");
+  run.add_option("MODEL", model, kModelHelp)->required();
+  run.add_option("-i,--input", run_options.inputs, "A .npy file, with samples along its first axis")
+      ->type_name("[NAME=]FILE");
+  run.add_option("--labels", run_options.labels, "True classes in a .npy file, or class names in a text file")
+      ->type_name("FILE");
+  run.add_option("--limit", run_options.limit, "Runs only this many samples")->transform(Between<int64_t>(1));
+  AddRunOptions(run, run_options);
+  run.callback([&] { status = RunModel(model, run_options); });
+
+  CLI::App& matmul = *app.add_subcommand("matmul", "Multiplies two matrices: int8, or float32 in BF16");
+  matmul.add_option("A", a, "An M x K matrix in a .npy file")->required();
+  matmul.add_option("B", b, "A K x N matrix in a .npy file")->required();
+  AddRunOptions(matmul, run_options);
+  matmul.callback([&] { status = RunMatMul(a, b, run_options); });
+
+  FileOptions file_options;
+  AddFileCommands(app, file_options);
+
+  BenchOptions bench_options;
+  CLI::App& bench = *app.add_subcommand("bench", "Measures how fast the RTL simulates an INT8 product");
+  bench.add_option("--chip", bench_options.chips, "The presets. Otherwise edge and cloud, if they are built")
+      ->type_name("PRESET");
+  bench.add_option("--size", bench_options.size, "Of the square matrices")
+      ->capture_default_str()
+      ->transform(Between<int64_t>(1, 8192));
+  bench.callback([&] { status = RunBench(bench_options); });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return kDone;
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{} (see --help)", error.what());
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return kBadInput;
+  }
+  if (std::fflush(stdout) != 0) throw InputError("cannot write to the standard output");
+  return status;
+}
+
+ExitStatus Fail(ExitStatus status, std::string_view message) {
+  std::fflush(stdout);
+  fmt::print(stderr, "vtpu: {}\n", message);
+  return status;
+}
+
+}  // namespace
+
+ExitStatus Main(int argc, char** argv) {
+  try {
+    return ParseAndRun(argc, argv);
+  } catch (const InputError& error) {
+    return Fail(kBadInput, error.what());
+  } catch (const DeviceError& error) {
+    return Fail(kDeviceFailed, error.what());
+  } catch (const std::system_error& error) {
+    return Fail(kBadInput, error.what());
+  } catch (const std::bad_alloc&) {
+    return Fail(kBadInput, "the host has too little memory for this");
+  } catch (const std::exception& error) {
+    return Fail(kInternalError, fmt::format("internal error: {}", error.what()));
+  }
+}
+
+}  // namespace vtpu::cli

@@ -1,0 +1,57 @@
+// What each command takes, and does. They throw InputError and DeviceError.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sw/driver/open_device.h"
+#include "sw/runtime/compare.h"
+
+namespace vtpu::cli {
+
+enum ExitStatus : uint8_t { kDone = 0, kDiffers = 1, kBadInput = 2, kDeviceFailed = 3, kInternalError = 4 };
+
+// Runs the command that the arguments give, and turns any failure into a message and a status.
+ExitStatus Main(int argc, char** argv);
+
+// Of `run` and `matmul`.
+struct RunOptions {
+  std::vector<std::string> inputs, outputs, expected;  // Each is [NAME=]FILE.
+  std::vector<std::string> labels;
+  Tolerance tolerance;
+  std::optional<int64_t> limit;
+  std::optional<std::string> report;
+
+  std::optional<std::string> chip;
+  Backend backend = Backend::kRtl;
+  std::optional<std::string> memory;
+  std::optional<uint32_t> stress_seed;
+  std::optional<uint64_t> max_cycles;
+  std::optional<double> timeout_seconds;
+};
+
+ExitStatus RunModel(const std::string& model, const RunOptions& options);
+ExitStatus RunMatMul(const std::string& a, const std::string& b, const RunOptions& options);
+
+// Of `compile`, `asm`, `disasm` and `info`.
+struct FileOptions {
+  std::optional<std::string> model;
+  std::optional<std::string> output;
+  std::optional<std::string> chip;
+};
+
+void CompileModel(const FileOptions& options);
+void AssembleFile(const FileOptions& options);
+void DisassembleModel(const FileOptions& options);
+void PrintInfo(const FileOptions& options);
+
+struct BenchOptions {
+  std::vector<std::string> chips;
+  int64_t size = 1024;
+};
+
+ExitStatus RunBench(const BenchOptions& options);
+
+}  // namespace vtpu::cli

@@ -1,0 +1,59 @@
+// `vtpu info`.
+#include <fmt/core.h>
+
+#include "sw/cli/commands.h"
+#include "sw/cli/program_choice.h"
+#include "sw/cli/report.h"
+#include "sw/cli/table.h"
+
+namespace vtpu::cli {
+namespace {
+
+std::string YesOrNo(bool value) { return value ? "yes" : "no"; }
+
+void PrintChips(const std::vector<std::string>& names) {
+  std::vector<Row> rows = {{"Chip"}};
+  const isa::ChipParameters any;
+  isa::ChipParameters::Visit(any,
+                             [&](isa::Member member, auto) { rows.push_back({std::string(member.name)}); });
+  rows.push_back({"RTL in this build"});
+  for (const std::string& name : names) {
+    const isa::ChipConfig chip = isa::Preset(name);
+    rows.front().push_back(name);
+    isa::ChipParameters::Visit(chip, [&]<typename T>(isa::Member member, T value) {
+      rows[1 + member.position].push_back(std::is_same_v<T, bool> ? YesOrNo(value) : Grouped(value));
+    });
+    rows.back().push_back(YesOrNo(HasRtl(name)));
+  }
+  PrintTable(stdout, rows, 1);
+}
+
+void PrintPorts(std::string_view kind, const std::vector<isa::Port>& ports) {
+  for (const isa::Port& port : ports) {
+    fmt::print("{} '{}': {}", kind, port.name, ToString(port.type));
+    if (const auto& quantization = port.quantization) {
+      fmt::print(", scale {}, zero point {}", quantization->scale, quantization->zero_point);
+    }
+    fmt::print("\n");
+  }
+}
+
+void PrintProgram(const isa::Program& program) {
+  uint64_t constant_bytes = 0;
+  for (const isa::Segment& segment : program.data) constant_bytes += segment.bytes.size();
+  PrintLayers(program, {}, stdout);
+  PrintPorts("Input", program.inputs);
+  PrintPorts("Output", program.outputs);
+  fmt::print("Runs on {}: {} MACs, {} words, {} bytes of constants in a window of {}\n", program.chip.name,
+             Grouped(program.macs), Grouped(program.words.size()), Grouped(constant_bytes),
+             Grouped(program.window_bytes));
+}
+
+}  // namespace
+
+void PrintInfo(const FileOptions& options) {
+  if (options.model) return PrintProgram(LoadProgramFor(*options.model, options.chip));
+  PrintChips(options.chip ? std::vector{*options.chip} : isa::PresetNames());
+}
+
+}  // namespace vtpu::cli

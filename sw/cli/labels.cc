@@ -1,0 +1,86 @@
+#include "sw/cli/labels.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "sw/cli/table.h"
+#include "sw/support/error.h"
+#include "sw/support/file.h"
+#include "sw/tensor/npy.h"
+
+namespace vtpu::cli {
+
+Labels::Labels(std::span<const std::string> paths, const isa::Program& program, SampleCounts samples) {
+  if (paths.empty()) return;
+  const TensorType scores = program.outputs.empty() ? TensorType{} : program.outputs[0].type;
+  if (scores.shape.empty() || scores.num_elements() == 0 || scores.shape.back() < 2) {
+    throw InputError("--labels needs a first output whose last axis has scores for two classes or more");
+  }
+  classes_ = scores.shape.back();
+  rows_per_sample_ = scores.num_elements() / classes_;
+  for (const std::string& path : paths) {
+    const std::string text = ReadTextFile(path);
+    try {
+      if (text.starts_with("\x93NUMPY") || path.ends_with(".npy")) {
+        TakeTrueClasses(DecodeNpy(std::as_bytes(std::span(text))), samples);
+      } else {
+        TakeNames(text);
+      }
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", path, error.what());
+    }
+  }
+}
+
+void Labels::TakeTrueClasses(const Tensor& tensor, SampleCounts samples) {
+  if (!true_classes_.empty()) throw InputError("--labels takes one file of true classes");
+  const int64_t count = tensor.type().num_elements();
+  if (count % rows_per_sample_ != 0 || !samples.Allows(count / rows_per_sample_)) {
+    throw InputError("it holds {} labels, but the run needs {}", count, samples.run * rows_per_sample_);
+  }
+  for (const double label : ToDoubles(tensor)) {
+    if (label != std::floor(label) || label < 0 || label >= classes_) {
+      throw InputError("the label {} is not one of the classes 0 to {}", label, classes_ - 1);
+    }
+    true_classes_.push_back(static_cast<int64_t>(label));
+  }
+}
+
+void Labels::TakeNames(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF", kSpace = " \t\r";
+  if (!names_.empty()) throw InputError("--labels takes one file of class names");
+  if (text.find('\0') != std::string_view::npos) throw InputError("class names must be UTF-8 text");
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  std::istringstream lines{std::string(text)};
+  for (std::string line; std::getline(lines, line);) {
+    line.erase(line.find_last_not_of(kSpace) + 1);
+    if (!line.empty()) names_.push_back(line.substr(line.find_first_not_of(kSpace)));
+  }
+  if (std::ssize(names_) != classes_) {
+    throw InputError("it has {} lines with a name, but the model has {} classes", names_.size(), classes_);
+  }
+}
+
+void Labels::Print(std::span<const Tensor> outputs, std::FILE* console) const {
+  constexpr size_t kMostShown = 10;
+  if (classes_ == 0) return;
+  const std::vector<int64_t> top = TopClasses(outputs[0], classes_);
+  const auto is_right = [&](size_t row) { return true_classes_.empty() || true_classes_[row] == top[row]; };
+  if (!names_.empty()) {
+    for (size_t row = 0; row < std::min(top.size(), kMostShown); ++row) {
+      const std::string note = is_right(row) ? "" : fmt::format(" (labelled {})", names_[true_classes_[row]]);
+      fmt::print(console, "{:>3}  {}{}\n", row, names_[top[row]], note);
+    }
+    if (top.size() > kMostShown) fmt::print(console, "     and {} more\n", Grouped(top.size() - kMostShown));
+  }
+  if (true_classes_.empty()) return;
+  int64_t right = 0;
+  for (size_t row = 0; row < top.size(); ++row) right += is_right(row);
+  fmt::print(console, "Top-1 accuracy: {} of {} ({})\n", Grouped(right), Grouped(top.size()),
+             Percent(static_cast<double>(right) / top.size()));
+}
+
+}  // namespace vtpu::cli

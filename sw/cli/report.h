@@ -1,0 +1,26 @@
+// What a run measured, for people and for programs.
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+#include "sw/driver/open_device.h"
+#include "sw/runtime/profile.h"
+
+namespace vtpu::cli {
+
+struct Report {
+  const isa::Program& program;
+  const DeviceOptions& device;
+  const Profile& profile;
+};
+
+// One row for each layer, as the mean of the samples. Cycles are left out if the profile has none.
+void PrintLayers(const isa::Program& program, const Profile& profile, std::FILE* console);
+
+void PrintSummary(const Report& report, std::FILE* console);
+
+// Its totals cover all samples. What was not measured is null.
+std::string ToJson(const Report& report);
+
+}  // namespace vtpu::cli

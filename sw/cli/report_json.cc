@@ -1,0 +1,66 @@
+#include <nlohmann/json.hpp>
+
+#include "sw/cli/report.h"
+
+namespace vtpu::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json Layers(const isa::Program& program, const Profile& profile) {
+  Json layers = Json::array();
+  for (size_t i = 0; i < program.layers.size(); ++i) {
+    const isa::Layer& layer = program.layers[i];
+    const int64_t macs = layer.macs * profile.samples;
+    Json cycles, utilization;
+    if (!profile.layer_cycles.empty()) {
+      cycles = profile.layer_cycles[i];
+      utilization = MxuUtilization(macs, profile.layer_cycles[i], program.chip);
+    }
+    layers.push_back({{"name", layer.name},
+                      {"operator", layer.op},
+                      {"cycles", cycles},
+                      {"macs", macs},
+                      {"mxu_utilization", utilization},
+                      {"memory_bytes", layer.memory_bytes * profile.samples}});
+  }
+  return layers;
+}
+
+Json Units(const Counters& counters) {
+  Json units;
+  for (size_t unit = 0; unit < counters.units.size(); ++unit) {
+    Json& activities = units[std::string(isa::kNames<isa::Unit>[unit])];
+    for (size_t i = 0; i < counters.units[unit].size(); ++i) {
+      activities[std::string(isa::kNames<isa::Activity>[i])] = counters.units[unit][i];
+    }
+  }
+  return units;
+}
+
+}  // namespace
+
+std::string ToJson(const Report& report) {
+  const Profile& profile = report.profile;
+  const Counters& counters = profile.counters;
+  const int64_t macs = report.program.macs * profile.samples;
+  const auto counted = [&](const Json& value) { return profile.timed ? value : Json(); };
+  const Json json = {
+      {"chip", report.device.chip},
+      {"backend", Name(report.device.backend)},
+      {"samples", profile.samples},
+      {"cycles", counted(counters.cycles)},
+      {"macs", macs},
+      {"mxu_utilization", counted(MxuUtilization(macs, counters.cycles, report.program.chip))},
+      {"memory_bytes", counted(counters.bytes_read + counters.bytes_written)},
+      {"bytes_read", counted(counters.bytes_read)},
+      {"bytes_written", counted(counters.bytes_written)},
+      {"simulation_seconds", profile.host_seconds},
+      {"layers", Layers(report.program, profile)},
+      {"units", counted(Units(counters))},
+  };
+  // A model's names need not be valid UTF-8.
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace vtpu::cli

@@ -1,0 +1,148 @@
+// `vtpu run` and `vtpu matmul`. Every file is checked before the run, and none is written until it has ended.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sw/cli/commands.h"
+#include "sw/cli/destinations.h"
+#include "sw/cli/expectation.h"
+#include "sw/cli/labels.h"
+#include "sw/cli/program_choice.h"
+#include "sw/cli/progress_line.h"
+#include "sw/cli/report.h"
+#include "sw/compiler/compiler.h"
+#include "sw/compiler/matmul_graph.h"
+#include "sw/tensor/npy.h"
+
+namespace vtpu::cli {
+namespace {
+
+constexpr std::string_view kTfliteAdvice =
+    "vtpu gives the bytes of TensorFlow Lite's reference kernels, and its default kernels round "
+    "differently.\n"
+    "To select the reference kernels, pass this to tf.lite.Interpreter:\n"
+    "  experimental_op_resolver_type=tf.lite.experimental.OpResolverType.BUILTIN_REF\n";
+
+struct Job {
+  isa::Program program;
+  std::vector<Tensor> inputs;
+  std::vector<std::filesystem::path> sources;  // The files that they came from.
+};
+
+// Without --chip, the preset that the program was made for. If there is none, Executable says what differs.
+std::string ChooseChip(const isa::Program& program, const RunOptions& options) {
+  if (options.chip) return *options.chip;
+  const std::vector<std::string> presets = isa::PresetNames();
+  for (const std::string& name :
+       {program.chip.name, isa::ChipConfig::FromWords(program.chip.ToWords()).name}) {
+    if (std::ranges::count(presets, name) > 0) return name;
+  }
+  return std::string(kDefaultChip);
+}
+
+DeviceOptions ChooseDevice(const isa::Program& program, const RunOptions& options) {
+  DeviceOptions device{.chip = ChooseChip(program, options), .backend = options.backend};
+  if (options.memory) device.memory = LoadMemoryDescription(*options.memory);
+  if (options.stress_seed) device.stress_seed = options.stress_seed;
+  return device;
+}
+
+RunResult RunWithProgress(Executable& executable, std::span<const Tensor> inputs, const RunOptions& options) {
+  Deadline deadline = DefaultDeadline(executable.program());
+  if (options.max_cycles) deadline.cycles = *options.max_cycles;
+  if (options.timeout_seconds) deadline.host_time.emplace(*options.timeout_seconds);
+  ProgressLine line;
+  try {
+    return RunSamples(executable, inputs,
+                      {options.limit, deadline, [&](const Progress& progress) { line.Show(progress); }});
+  } catch (const Timeout& timeout) {
+    if (options.max_cycles || options.timeout_seconds) throw;
+    throw Timeout("{}. To let it run longer, use --max-cycles", timeout.what());
+  }
+}
+
+void PrintValues(const isa::Program& program, std::span<const Tensor> outputs, std::FILE* console) {
+  constexpr size_t kMostShown = 16;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const std::vector<double> values = ToDoubles(outputs[i]);
+    const auto shown = std::span(values).first(std::min(values.size(), kMostShown));
+    const std::string text = IsFloat(outputs[i].dtype()) ? fmt::format("{:g}", fmt::join(shown, " "))
+                                                         : fmt::format("{}", fmt::join(shown, " "));
+    fmt::print(console, "'{}' is {}: {}{}\n", program.outputs[i].name, ToString(outputs[i].type()), text,
+               shown.size() < values.size() ? " ..." : "");
+  }
+}
+
+ExitStatus Run(Job job, const RunOptions& options) {
+  const int64_t given = CountSamples(job.program, job.inputs);
+  const SampleCounts samples{given, std::min(given, options.limit.value_or(given))};
+  const Labels labels(options.labels, job.program, samples);
+  job.sources.insert(job.sources.end(), options.labels.begin(), options.labels.end());
+  if (options.memory) job.sources.emplace_back(*options.memory);
+  std::vector<Expectation> expectations;
+  for (const PortFile& file : AssignFiles("--expect", options.expected, job.program.outputs)) {
+    expectations.emplace_back(file, job.program, samples);
+    job.sources.push_back(file.path);
+  }
+
+  Destinations destinations(job.sources);
+  std::vector<std::pair<size_t, OutputFile*>> output_files;
+  for (const PortFile& file : AssignFiles("--output", options.outputs, job.program.outputs)) {
+    output_files.emplace_back(file.port, &destinations.Add(file.path));
+  }
+  if (options.report && options.report->ends_with(".html")) throw InputError("--report writes JSON only");
+  OutputFile* const report_file = options.report ? &destinations.Add(*options.report) : nullptr;
+
+  const DeviceOptions device_options = ChooseDevice(job.program, options);
+  Device device = OpenDevice(device_options);
+  Executable executable(device, std::move(job.program));
+  const isa::Program& program = executable.program();
+  auto [outputs, profile] = RunWithProgress(executable, job.inputs, options);
+  for (Tensor& output : outputs) output = ToFileType(output);
+
+  const Report report{program, device_options, profile};
+  for (const auto& [port, file] : output_files) file->Write(EncodeNpy(outputs[port]));
+  if (report_file) report_file->Write(ToJson(report));
+  destinations.Commit();
+
+  std::FILE* const console = destinations.console();
+  PrintLayers(program, profile, console);
+  PrintSummary(report, console);
+  if (output_files.empty() && expectations.empty() && options.labels.empty()) {
+    PrintValues(program, outputs, console);
+  }
+  labels.Print(outputs, console);
+  bool matches = true;
+  for (const Expectation& expectation : expectations) {
+    matches &= expectation.Check(outputs, options.tolerance, console);
+  }
+  if (!matches && program.front_end == "tflite") fmt::print(console, "{}", kTfliteAdvice);
+  return matches ? kDone : kDiffers;
+}
+
+}  // namespace
+
+ExitStatus RunModel(const std::string& model, const RunOptions& options) {
+  Job job{.program = LoadProgramFor(model, options.chip), .sources = {model}};
+  const std::vector<isa::Port>& ports = job.program.inputs;
+  const std::vector<PortFile> files = AssignFiles("--input", options.inputs, ports);
+  for (size_t i = 0; i < ports.size(); ++i) {
+    if (i == files.size() || files[i].port != i) {
+      throw InputError("the model needs --input for '{}', which is {}", ports[i].name,
+                       ToString(FileType(ports[i])));
+    }
+    job.inputs.push_back(FromFileType(LoadTensor(files[i].path), ports[i]));
+    job.sources.push_back(files[i].path);
+  }
+  return Run(std::move(job), options);
+}
+
+ExitStatus RunMatMul(const std::string& a, const std::string& b, const RunOptions& options) {
+  Job job{.inputs = {LoadTensor(a)}, .sources = {a, b}};
+  job.program = Compile(MatMulGraph(job.inputs[0].type(), LoadTensor(b)), ChipOrDefault(options.chip),
+                        {.front_end = "matmul"});
+  return Run(std::move(job), options);
+}
+
+}  // namespace vtpu::cli

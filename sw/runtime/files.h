@@ -1,0 +1,18 @@
+// Models and tensors from files. Every failure is an InputError that names the file.
+#pragma once
+
+#include <filesystem>
+
+#include "sw/isa/program.h"
+#include "sw/tensor/tensor.h"
+
+namespace vtpu {
+
+// Compiles a .tflite model for `chip`, assembles a .s or .asm file, or reads a .vtpu file. The last two can
+// name a chip of their own, which they keep.
+isa::Program LoadProgram(const std::filesystem::path& path, const isa::ChipConfig& chip);
+
+// Reads a .npy file.
+Tensor LoadTensor(const std::filesystem::path& path);
+
+}  // namespace vtpu

@@ -1,0 +1,130 @@
+"""The commands that compile: whole networks, products and the benchmark."""
+
+import os
+import unittest
+from pathlib import Path
+
+import numpy as np
+from harness import DEVICES, EXAMPLES, ISA, RTL_CHIPS, CommandTest, needs_edge
+
+MODEL = EXAMPLES / "fashion" / "model.tflite"
+MODEL_MACS = 514_368
+
+
+def round_to_bf16(values):
+    bits = values.view(np.uint32)
+    return ((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000).view(np.float32).astype(np.float64)
+
+
+class ModelTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.images = ("--input", self.save("x.npy", self.integers((2, 28, 28, 1))))
+
+    def test_compile_disasm_and_asm_keep_the_program(self):
+        self.vtpu("compile", MODEL, "-o", "m.vtpu")
+        self.write("m.s", self.vtpu("disasm", "m.vtpu").stdout)
+        self.vtpu("asm", "m.s", "-o", "again.vtpu")
+        self.assertEqual(self.files()["again.vtpu"], self.files()["m.vtpu"])
+        self.vtpu("run", MODEL, *ISA, *self.images, "-o", "y.npy")
+        self.vtpu("run", "m.vtpu", *ISA, *self.images, "--expect", "y.npy")
+
+    def test_info_describes_the_model(self):
+        text = self.vtpu("info", MODEL).stdout
+        self.assertRegex(text, r"conv1 +CONV_2D +50,176")
+        self.assertIn("int8[1, 28, 28, 1]", text)
+        self.assertIn(f"{MODEL_MACS:,} MACs", text)
+
+    def test_a_difference_points_to_the_reference_kernels(self):
+        expect = ("--expect", self.save("e.npy", np.zeros((2, 10), np.int8)))
+        self.assertIn("BUILTIN_REF", self.vtpu("run", MODEL, *ISA, *self.images, *expect, status=1).stdout)
+
+    @needs_edge
+    def test_the_report_adds_up(self):
+        text = self.vtpu("run", MODEL, *self.images, "--report", "report.json").stdout
+        report = self.report()
+        self.assertEqual([report[key] for key in ("chip", "backend", "samples")], ["edge", "rtl", 2])
+        self.assertEqual(report["macs"], 2 * MODEL_MACS)
+        for key in ("cycles", "macs"):
+            self.assertEqual(sum(layer[key] for layer in report["layers"]), report[key])
+        self.assertAlmostEqual(report["mxu_utilization"], report["macs"] / report["cycles"] / 256)
+        self.assertGreater(report["memory_bytes"], 2 * 20_000)  # Each run loads the weights.
+        self.assertRegex(text, r"conv2 +CONV_2D +225,792 +[\d,]+ +[\d,]+ +\d+\.\d%")
+        self.assertIn(f"{report['cycles'] // 2:,} cycles", text)
+
+    def test_bad_models(self):
+        whole = MODEL.read_bytes()
+        self.write("y.npy", "precious")
+        for message, name in [
+            ("cut.tflite: ", self.write("cut.tflite", whole[: len(whole) // 2])),
+            ("empty.tflite: ", self.write("empty.tflite", "")),
+            ("page.tflite: ", self.write("page.tflite", "<!DOCTYPE html><title>Not found</title>")),
+            ("renamed.vtpu: ", self.write("renamed.vtpu", whole)),
+            ("binary.s:1", self.write("binary.s", b"\x01\x02")),
+            ("x.npy: vtpu reads models from", "x.npy"),
+            ("No such file", "missing.tflite"),
+        ]:
+            for command in (("run", name, *self.images), ("compile", name)):
+                with self.subTest(command=command):
+                    self.fails(message, *command, "-o", "y.npy")
+        self.fails("would be overwritten", "compile", self.write("m.tflite", whole), "-o", "m.tflite")
+
+
+class MatMulTest(CommandTest):
+    def multiply(self, a, b, device):
+        self.vtpu("matmul", self.save("a.npy", a), self.save("b.npy", b), "-o", "c.npy", *device)
+        return self.load("c.npy")
+
+    def test_int8_is_exact(self):
+        for m, k, n in [(1, 1, 1), (1, 130, 3), (35, 17, 33)]:
+            a, b = self.integers((m, k)), np.asfortranarray(self.integers((k, n)))
+            for device in DEVICES:
+                with self.subTest(shape=(m, k, n), device=device):
+                    self.multiply(a, b, device)
+                    self.assert_holds("c.npy", a.astype(np.int32) @ b)
+
+    def test_bf16_is_within_summation_error_and_equals_the_model(self):
+        depth = 45
+        a, b = (self.random.standard_normal(shape, np.float32) for shape in ((19, depth), (depth, 21)))
+        exact = round_to_bf16(a) @ round_to_bf16(b)
+        bound = depth * 2.0**-24 * (abs(round_to_bf16(a)) @ abs(round_to_bf16(b)))
+        self.assertTrue((abs(self.multiply(a, b, ISA) - exact) <= bound).all())
+        for chip in RTL_CHIPS:
+            with self.subTest(chip):
+                modelled = self.multiply(a, b, (*ISA, "--chip", chip))
+                self.assertEqual(self.multiply(a, b, ("--chip", chip)).tobytes(), modelled.tobytes())
+
+    def test_operands_must_fit_together(self):
+        a = self.save("a.npy", self.integers((2, 3)))
+        for b in (self.integers((4, 2)), self.integers((3,)), np.ones((3, 2), np.float32)):
+            self.fails("", "matmul", a, self.save("b.npy", b), "-o", "c.npy", *ISA)
+
+    @needs_edge
+    def test_bench_checks_its_product(self):
+        self.assertRegex(self.vtpu("bench", "--size", 40, "--chip", "edge").stdout, r"edge +right +[\d,]+ ")
+
+
+@unittest.skipUnless("VTPU_TEST_DATA" in os.environ, "VTPU_TEST_DATA is not set")
+class MlperfTinyTest(CommandTest):
+    """A few samples of each network. `make mlperf-tiny` runs them all."""
+
+    def run_network(self, name, *options):
+        folder = Path(os.environ["VTPU_TEST_DATA"]) / "mlperf-tiny" / name
+        files = ("--input", folder / "inputs.npy", "--expect", folder / "expected.npy")
+        self.vtpu("run", folder / "model.tflite", *files, *options)
+
+    def test_every_device_gives_the_reference_bytes(self):
+        for name in ("resnet8", "vww", "kws", "anomaly"):
+            for device in DEVICES:
+                with self.subTest(name, device=device):
+                    self.run_network(
+                        name, *device, "--limit", 3 if device in (ISA, ("--chip", "edge")) else 1
+                    )
+
+    @needs_edge
+    @unittest.skipIf(os.environ.get("VTPU_STRESS_SEED"), "random stalls add cycles")
+    def test_cycles_on_edge(self):
+        for name, most in {"resnet8": 80_000, "vww": 130_000, "kws": 45_000, "anomaly": 24_000}.items():
+            with self.subTest(name):
+                self.run_network(name, "--limit", 1, "--report", "report.json")
+                self.assertLessEqual(self.report()["cycles"], most)
