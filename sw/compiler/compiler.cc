@@ -1,0 +1,81 @@
+#include "sw/compiler/compiler.h"
+
+#include <utility>
+
+#include "sw/compiler/emit/schedule.h"
+#include "sw/compiler/fuse/fusion.h"
+#include "sw/compiler/fuse/refusals.h"
+#include "sw/compiler/plan/constants.h"
+#include "sw/compiler/plan/loops.h"
+#include "sw/compiler/plan/mapping.h"
+#include "sw/compiler/semaphores.h"
+#include "sw/isa/encoder.h"
+
+namespace vtpu {
+namespace compiler {
+namespace {
+
+Plan MakePlan(const graph::Graph& graph, const isa::ChipConfig& chip, bool fuse) {
+  Sources sources(graph, fuse);
+  RefuseUnsupported(sources, chip);
+  Plan plan = FormKernels(sources, fuse);
+  SimplifyLoops(plan);
+  MapLoops(plan, chip);
+  LayOutConstants(plan);
+  DefineTables(plan);
+  return plan;
+}
+
+std::vector<isa::Layer> Layers(const graph::Graph& graph) {
+  std::vector<isa::Layer> layers;
+  for (const graph::Layer& layer : graph.layers()) layers.push_back({layer.name, layer.operator_type});
+  for (const graph::Node& node : graph.nodes()) layers[node.layer].macs += Macs(node);
+  return layers;
+}
+
+std::vector<isa::Port> Ports(const graph::Graph& graph, const std::vector<graph::Port>& ports,
+                             const std::vector<ValueId>& values, const Placement& placement) {
+  std::vector<isa::Port> placed;
+  for (const graph::Port& port : ports) {
+    placed.push_back({port.name, graph.type(port.node), placement.homes[values[placed.size()]].address});
+    if (port.quantization)
+      placed.back().quantization = {port.quantization->scale, port.quantization->zero_point};
+  }
+  return placed;
+}
+
+// The outputs that no input has a part in.
+std::vector<isa::Segment> ConstantOutputs(const Plan& plan, const Placement& placement) {
+  std::vector<isa::Segment> segments;
+  for (const ValueId value : plan.outputs) {
+    if (const std::optional<Tensor>& constant = plan.values[value].constant) {
+      segments.push_back(
+          {placement.homes[value].address, {constant->bytes().begin(), constant->bytes().end()}});
+    }
+  }
+  return segments;
+}
+
+}  // namespace
+}  // namespace compiler
+
+isa::Program Compile(const graph::Graph& graph, const isa::ChipConfig& chip, const CompileOptions& options) {
+  const compiler::Plan plan = compiler::MakePlan(graph, chip, options.fuse);
+  const compiler::Placement placement = PlaceValues(plan, chip);
+  isa::Program program = {.chip = chip,
+                          .data = compiler::ConstantOutputs(plan, placement),
+                          .inputs = compiler::Ports(graph, graph.inputs(), plan.inputs, placement),
+                          .outputs = compiler::Ports(graph, graph.outputs(), plan.outputs, placement),
+                          .layers = compiler::Layers(graph),
+                          .macs = graph.Macs(),
+                          .front_end = options.front_end};
+  compiler::Emission emission = Schedule(plan, placement, chip, program.layers);
+  AddSemaphores(emission.instructions, chip);
+  program.words = isa::Encode(emission.instructions);
+  program.window_bytes = emission.constants.offset + std::ssize(emission.constants.bytes);
+  if (!emission.constants.bytes.empty()) program.data.push_back(std::move(emission.constants));
+  Validate(program);
+  return program;
+}
+
+}  // namespace vtpu

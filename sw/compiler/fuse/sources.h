@@ -1,0 +1,68 @@
+// Finds where a kernel's operand really comes from. Views and reshapes become part of its address, and
+// what depends on constants alone is folded.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "sw/compiler/kernel.h"
+#include "sw/graph/graph.h"
+
+namespace vtpu::compiler {
+
+using graph::NodeId;
+
+// A read of a node's elements, grouped as `shape`.
+struct Source {
+  NodeId node = 0;
+  Shape shape;
+  graph::Access access;
+
+  bool operator==(const Source&) const = default;
+};
+
+// The axes of `shape` that reach the element at `flat`, unless that takes a division.
+std::optional<std::vector<AffineIndex>> Unflatten(const AffineIndex& flat, const Shape& loops,
+                                                  const Shape& shape);
+
+class Sources {
+ public:
+  // Without `fold_views`, only views of constants are folded.
+  Sources(const graph::Graph& graph, bool fold_views);
+
+  const graph::Graph& graph() const { return graph_; }
+  // How many operands and outputs name the node, among those that an output depends on.
+  size_t uses(NodeId id) const { return uses_[id]; }
+  bool IsConstant(NodeId id) const { return constant_[id]; }
+
+  // The node that holds the elements of `id`, which is another if `id` is a reshape.
+  NodeId Storage(NodeId id) const;
+
+  // Follows a read of `id` inside `loops` as far back as addressing alone can.
+  Source Trace(NodeId id, graph::Access access, const Shape& loops) const;
+  // For a read of each element in its own place.
+  Source Trace(NodeId id) const;
+
+  // The bits of a vector lane, if the source is the same constant everywhere.
+  std::optional<int32_t> Scalar(const Source& source, const Shape& loops);
+
+  const Tensor& ConstantValue(NodeId id);
+
+ private:
+  const graph::Graph& graph_;
+  bool fold_views_;
+  std::vector<size_t> uses_;
+  std::vector<bool> constant_;
+  std::map<NodeId, Tensor> values_;
+};
+
+// What a vector lane holds for a number of this type.
+int32_t LaneBits(double number, DType dtype);
+
+// Whether to store a lane of `from` as an element of `to` is to convert it.
+constexpr bool StoreConverts(DType from, DType to) {
+  return to != DType::kBool && IsFloat(from) == IsFloat(to);
+}
+
+}  // namespace vtpu::compiler

@@ -1,0 +1,106 @@
+#include "sw/compiler/kernel.h"
+
+#include <algorithm>
+
+namespace vtpu::compiler {
+namespace {
+
+template <typename Pointer>
+std::vector<Pointer> OperandsOf(auto& kernel) {
+  std::vector<Pointer> operands;
+  operands.reserve(kernel.inputs.size() + 1);
+  for (auto& input : kernel.inputs) operands.push_back(&input);
+  if (kernel.output) operands.push_back(&*kernel.output);
+  return operands;
+}
+
+}  // namespace
+
+bool Operand::Follows(Loop loop) const {
+  return std::ranges::any_of(axes, [loop](const AffineIndex& axis) { return axis.coefficients[loop] != 0; });
+}
+
+bool Operand::IsContiguous(Loop loop) const {
+  if (loop == kNoLoop) return true;
+  const auto stays = [loop](const AffineIndex& axis) { return axis.coefficients[loop] == 0; };
+  return !axes.empty() && axes.back().coefficients[loop] == 1 &&
+         std::all_of(axes.begin(), axes.end() - 1, stays);
+}
+
+bool Operand::NeedsGuard(size_t axis, const Shape& loops) const {
+  return axes[axis].coefficients[overrun] != 0 || LeavesRange(axes[axis], loops, shape[axis]);
+}
+
+bool Operand::NeedsGuards(const Shape& loops) const {
+  for (size_t axis = 0; axis < axes.size(); ++axis) {
+    if (NeedsGuard(axis, loops)) return true;
+  }
+  return false;
+}
+
+std::vector<size_t> Operand::RowGuardedAxes(const Shape& loops) const {
+  std::vector<size_t> guarded;
+  for (size_t axis = 0; axis + 1 < axes.size(); ++axis) {
+    if (NeedsGuard(axis, loops)) guarded.push_back(axis);
+  }
+  return guarded;
+}
+
+std::vector<Operand*> Kernel::operands() { return OperandsOf<Operand*>(*this); }
+std::vector<const Operand*> Kernel::operands() const { return OperandsOf<const Operand*>(*this); }
+
+ValueId Plan::Add(const TensorType& type) {
+  values.push_back({type});
+  return values.size() - 1;
+}
+
+ValueId Plan::Add(const Tensor& constant) {
+  values.push_back({constant.type(), constant});
+  return values.size() - 1;
+}
+
+std::vector<AffineIndex> IdentityAxes(size_t rank, size_t num_loops) {
+  std::vector<AffineIndex> axes(rank);
+  for (size_t axis = 0; axis < rank; ++axis) axes[axis] = graph::MakeIndex(num_loops, {{axis}});
+  return axes;
+}
+
+AffineIndex FlatIndex(const Operand& operand, size_t num_loops) {
+  return graph::FlatIndex({operand.axes}, num_loops, operand.shape);
+}
+
+std::pair<int64_t, int64_t> Reach(const AffineIndex& index, const Shape& first, const Shape& counts) {
+  std::pair reach = {index.offset, index.offset};
+  for (Loop loop = 0; loop < counts.size(); ++loop) {
+    const int64_t start = index.coefficients[loop] * first[loop];
+    const int64_t end = start + (index.coefficients[loop] * (counts[loop] - 1));
+    reach.first += std::min(start, end);
+    reach.second += std::max(start, end);
+  }
+  return reach;
+}
+
+isa::Element ElementOf(DType dtype) {
+  using enum isa::Element;
+  switch (dtype) {
+    case DType::kInt8:
+      return kInt8;
+    case DType::kUint8:
+    case DType::kBool:
+      return kUint8;
+    case DType::kInt16:
+      return kInt16;
+    case DType::kUint16:
+      return kUint16;
+    case DType::kBf16:
+      return kBf16;
+    case DType::kFloat32:
+      return kFloat32;
+    case DType::kInt32:
+    case DType::kUint32:
+      break;
+  }
+  return kInt32;
+}
+
+}  // namespace vtpu::compiler

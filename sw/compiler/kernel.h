@@ -1,0 +1,146 @@
+// What the passes hand to each other: values, and the kernels that compute them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "sw/graph/node.h"
+#include "sw/isa/definition.h"
+
+namespace vtpu::compiler {
+
+using graph::AffineIndex;
+using ValueId = size_t;  // Position in Plan::values.
+using Loop = size_t;     // Position in Kernel::loops.
+
+// Once simplified, a kernel's first loop runs once and moves nothing. It takes the roles that no other can.
+inline constexpr Loop kNoLoop = 0;
+
+// A dense tensor that is stored somewhere.
+struct Value {
+  TensorType type;
+  std::optional<Tensor> constant;
+};
+
+// How a kernel reads or writes a value.
+struct Operand {
+  ValueId value = 0;
+  DType dtype = DType::kInt8;  // In the buffer. A float32 value that is read as bf16 is rounded by its load.
+  Shape shape;                 // The value's elements, as this operand groups them.
+  std::vector<AffineIndex> axes;  // One for each of `shape`.
+  double fill = 0;                // Read where an index is out of range.
+  Loop overrun = kNoLoop;         // The hardware takes this loop past its end, so its axes need guards.
+
+  bool Follows(Loop loop) const;
+  // Whether the loop steps through neighbouring elements, as the lanes of a row do.
+  bool IsContiguous(Loop loop) const;
+  bool NeedsGuard(size_t axis, const Shape& loops) const;
+  bool NeedsGuards(const Shape& loops) const;
+  // The axes that need a row guard: all but the last, which takes the lane guard.
+  std::vector<size_t> RowGuardedAxes(const Shape& loops) const;
+};
+
+// Every unit with guards on its source has this many row guards.
+inline constexpr size_t kRowGuards = 2;
+
+// What the activation stage does to a product's sums. Arrays are positions in Kernel::inputs.
+struct Epilogue {
+  std::optional<size_t> biases;
+  isa::Scaling scaling = isa::Scaling::kNone;
+  size_t multipliers = 0;  // For channel scaling.
+  size_t exponents = 0;
+  int32_t multiplier = 0;  // For tensor scaling.
+  int32_t exponent = 0;
+  int32_t zero = 0;
+  std::optional<int32_t> low;  // Integers, or the bits of FP32 numbers.
+  std::optional<int32_t> high;
+};
+
+// A contraction on the MXU.
+struct Product {
+  static constexpr size_t kRows = 0;     // The input that streams through the array.
+  static constexpr size_t kWeights = 1;  // The input that stays in it.
+  static constexpr size_t kArrays = 2;   // The epilogue's inputs start here. They all have the same axes.
+
+  std::array<int32_t, 2> zeros = {};
+  Epilogue epilogue;
+
+  Loop depth = kNoLoop;   // Runs down a weight tile.
+  Loop column = kNoLoop;  // Runs across it.
+  // In a filter, `column` is the rows' lane too, and `stride` steps of `depth` equal one of `position`.
+  bool filter = false;
+  Loop position = kNoLoop;
+  int64_t stride = 1;
+};
+
+// Steps of the vector unit. Input i is stream i, and the last step's result is the output.
+struct VectorProgram {
+  static constexpr size_t kOutputStream = 3;
+
+  std::vector<isa::VectorStep> steps;
+  std::vector<int32_t> constants;
+  std::array<isa::StreamFormat, kOutputStream + 1> formats = {};
+  int32_t low = 0;  // For a clamped output.
+  int32_t high = 0;
+  std::optional<Tensor> table;  // What its lookups read.
+  // If set, the one step folds the input into register 0 with its operation, starting from this value.
+  std::optional<int32_t> identity;
+
+  Loop lane = kNoLoop;
+};
+
+// A copy on the transposer, for an input and an output that are contiguous in different loops.
+struct Transposition {
+  Loop source_lane = kNoLoop;
+  Loop target_lane = kNoLoop;
+};
+
+// Copies the input to the vector unit's table. It has no output.
+struct TableDefinition {};
+
+// One loop nest, with all that was fused into it.
+struct Kernel {
+  std::variant<Product, VectorProgram, Transposition, TableDefinition> work;
+  graph::LayerId layer = 0;
+  Shape loops;
+  size_t parallel = 0;  // The loops from here on are reductions.
+  std::vector<Operand> inputs;
+  std::optional<Operand> output;
+
+  bool Reduces(Loop loop) const { return loop >= parallel; }
+  // The inputs, then the output.
+  std::vector<Operand*> operands();
+  std::vector<const Operand*> operands() const;
+};
+
+// A model as kernels, in the order in which they run, and so in the order of their layers.
+struct Plan {
+  std::vector<Value> values;
+  std::vector<Kernel> kernels;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+
+  ValueId Add(const TensorType& type);
+  ValueId Add(const Tensor& constant);
+  bool IsConstant(const Operand& operand) const { return values[operand.value].constant.has_value(); }
+};
+
+// The axes of a tensor whose axis i is loop i, out of `num_loops`.
+std::vector<AffineIndex> IdentityAxes(size_t rank, size_t num_loops);
+
+// The position in the operand's row-major elements.
+AffineIndex FlatIndex(const Operand& operand, size_t num_loops);
+
+// The least and the greatest value of an index, in loops that take `counts` steps from `first`.
+std::pair<int64_t, int64_t> Reach(const AffineIndex& index, const Shape& first, const Shape& counts);
+
+isa::Element ElementOf(DType dtype);
+
+constexpr int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+constexpr int64_t RoundUp(int64_t a, int64_t multiple) { return CeilDiv(a, multiple) * multiple; }
+
+}  // namespace vtpu::compiler

@@ -1,0 +1,99 @@
+#include "sw/compiler/plan/cost_model.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "sw/compiler/plan/geometry.h"
+
+namespace vtpu::compiler {
+namespace {
+
+constexpr double kSetUpCycles = 10;  // To take an instruction whose addresses alone have changed.
+constexpr double kChannelCycles = 12;
+constexpr double kPipelineCycles = 12;  // To empty the activation stage or the vector unit.
+constexpr double kVectorStepCycles = 7;
+constexpr double kInstructionBytes = 64;  // Fetch shares the memory ports.
+constexpr double kWastedRunBytes = 24;    // A run starts and ends inside a burst.
+
+// Over loops of any width.
+double Passes(const Kernel& kernel, const isa::ChipConfig& chip, const Shape& counts) {
+  double passes = 1;
+  for (Loop loop = 0; loop < counts.size(); ++loop)
+    passes *= CeilDiv(counts[loop], Width(kernel, chip, loop));
+  return passes;
+}
+
+// The last lanes of a loop take an instruction of their own.
+int Pieces(int64_t count, int64_t width) { return count > width && count % width != 0 ? 2 : 1; }
+
+double Cycles(const Product& product, const Kernel& kernel, const isa::ChipConfig& chip,
+              const Shape& counts) {
+  double rows = 1;
+  for (Loop loop = 0; loop < kernel.parallel; ++loop) rows *= IsRowLoop(kernel, loop) ? counts[loop] : 1;
+  const double tiles = Passes(kernel, chip, counts) / rows;
+  if (product.filter) {
+    const int64_t taps = std::min<int64_t>(counts[product.depth], chip.array);
+    const int64_t outputs = counts[product.position];
+    rows = (rows / outputs * product.stride * StreamPositions(product, outputs, taps)) + taps - 1;
+  }
+  const int instructions =
+      Pieces(counts[product.depth], chip.array) * Pieces(counts[product.column], chip.array);
+  return (tiles * std::max<double>(rows, chip.array)) + (instructions * kSetUpCycles);
+}
+
+double Cycles(const VectorProgram& program, const Kernel& kernel, const isa::ChipConfig& chip,
+              const Shape& counts) {
+  const int64_t width = Width(kernel, chip, program.lane);
+  double steps = program.steps.size();
+  if (kernel.Reduces(program.lane))
+    steps += 2 * std::bit_width<uint64_t>(std::min(counts[program.lane], width) - 1);
+  const Loop slot = SlotLoop(kernel, chip, counts);
+  const int64_t rows = CeilDiv(counts[slot], Width(kernel, chip, slot));
+  const int64_t rest = rows % isa::kVectorSlots;
+  const double step = (rows - rest) + (rest > 0 ? kVectorStepCycles : 0);
+  const int instructions = Pieces(counts[program.lane], width) * Pieces(rows, isa::kVectorSlots);
+  return (Passes(kernel, chip, counts) / rows * steps * step) +
+         (instructions * (kSetUpCycles + kPipelineCycles));
+}
+
+double Cycles(const Transposition& turn, const Kernel& kernel, const isa::ChipConfig& chip,
+              const Shape& counts) {
+  const int64_t side = std::min(std::max(counts[turn.source_lane], counts[turn.target_lane]),
+                                Width(kernel, chip, turn.source_lane));
+  return ((Passes(kernel, chip, counts) + 1) * side) + kSetUpCycles;
+}
+
+double Cycles(const TableDefinition& /*table*/, const Kernel& kernel, const isa::ChipConfig& chip,
+              const Shape& counts) {
+  return (2 * Passes(kernel, chip, counts)) + kSetUpCycles + kPipelineCycles;
+}
+
+}  // namespace
+
+double ComputeCycles(const Kernel& kernel, const isa::ChipConfig& chip, const Shape& counts) {
+  return std::visit([&](const auto& work) { return Cycles(work, kernel, chip, counts); }, kernel.work);
+}
+
+double DrainCycles(const Kernel& kernel, const isa::ChipConfig& chip, const Shape& counts) {
+  const auto* product = std::get_if<Product>(&kernel.work);
+  if (product == nullptr) return 0;
+  const int64_t lanes = ActivationLanes(kernel, chip);
+  const int64_t columns = counts[product->column];
+  double rows = (columns / chip.array * CeilDiv(chip.array, lanes)) + CeilDiv(columns % chip.array, lanes);
+  double channels = kernel.inputs.size() > Product::kArrays ? rows : 0;
+  for (Loop loop = 0; loop < kernel.parallel; ++loop) {
+    if (loop == product->column) continue;
+    rows *= counts[loop];
+    if (ChangesChannel(kernel, loop)) channels *= counts[loop];
+  }
+  return rows + (channels * kChannelCycles) +
+         (Pieces(columns, chip.array) * (kSetUpCycles + kPipelineCycles));
+}
+
+double CopyCycles(const isa::ChipConfig& chip, int64_t bytes, int64_t runs) {
+  const double beats =
+      (bytes + (runs * kWastedRunBytes) + kInstructionBytes) / (chip.memory_ports * chip.port_bytes);
+  return std::max(beats, runs + kSetUpCycles);
+}
+
+}  // namespace vtpu::compiler

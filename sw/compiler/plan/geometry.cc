@@ -1,0 +1,69 @@
+#include "sw/compiler/plan/geometry.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace vtpu::compiler {
+
+int64_t Width(const Kernel& kernel, const isa::ChipConfig& chip, Loop loop) {
+  if (const auto* product = std::get_if<Product>(&kernel.work)) {
+    return loop == product->depth || loop == product->column ? chip.array : 1;
+  }
+  if (const auto* turn = std::get_if<Transposition>(&kernel.work)) {
+    return loop == turn->source_lane || loop == turn->target_lane ? chip.row_bytes / 4 : 1;
+  }
+  const auto* program = std::get_if<VectorProgram>(&kernel.work);
+  if (program == nullptr || loop != program->lane) return 1;
+  // Lanes are folded in pairs.
+  if (kernel.Reduces(loop)) return std::bit_floor(static_cast<uint32_t>(chip.vector_lanes));
+  return program->table ? chip.table_lanes : chip.vector_lanes;
+}
+
+bool IsRowLoop(const Kernel& kernel, Loop loop) {
+  return !kernel.Reduces(loop) && loop != std::get<Product>(kernel.work).column &&
+         !kernel.inputs[Product::kWeights].Follows(loop);
+}
+
+int64_t StreamPositions(const Product& product, int64_t outputs, int64_t taps) {
+  return outputs + ((taps - 1) / product.stride);
+}
+
+int64_t AccumulatorRows(const Kernel& kernel, const isa::ChipConfig& chip, const Shape& counts) {
+  int64_t rows = 1;
+  for (Loop loop = 0; loop < kernel.parallel; ++loop)
+    rows *= CeilDiv(counts[loop], Width(kernel, chip, loop));
+  return rows;
+}
+
+int64_t ActivationLanes(const Kernel& kernel, const isa::ChipConfig& chip) {
+  return kernel.output->IsContiguous(std::get<Product>(kernel.work).column) ? chip.rescalers : 1;
+}
+
+bool ChangesChannel(const Kernel& kernel, Loop loop) {
+  return std::any_of(kernel.inputs.begin() + Product::kArrays, kernel.inputs.end(),
+                     [loop](const Operand& array) { return array.Follows(loop); });
+}
+
+Loop SlotLoop(const Kernel& kernel, const isa::ChipConfig& chip, const Shape& counts) {
+  Loop best = kNoLoop;
+  double most = 0;
+  for (Loop loop = 0; loop < kernel.parallel; ++loop) {
+    const int64_t rows = CeilDiv(counts[loop], Width(kernel, chip, loop));
+    const double filled = static_cast<double>(rows) / CeilDiv(rows, isa::kVectorSlots);
+    if (filled >= most) {
+      best = loop;
+      most = filled;
+    }
+  }
+  return best;
+}
+
+int64_t Extent(const Operand& operand, size_t axis, const Shape& counts) {
+  int64_t extent = 1;
+  for (Loop loop = 0; loop < counts.size(); ++loop) {
+    extent += std::abs(operand.axes[axis].coefficients[loop]) * (counts[loop] - 1);
+  }
+  return std::min(extent, operand.shape[axis]);
+}
+
+}  // namespace vtpu::compiler

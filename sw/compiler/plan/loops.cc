@@ -1,0 +1,113 @@
+#include "sw/compiler/plan/loops.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sw/compiler/fuse/pointwise.h"
+
+namespace vtpu::compiler {
+namespace {
+
+void EraseLoop(Kernel& kernel, Loop loop) {
+  kernel.loops.erase(kernel.loops.begin() + loop);
+  if (!kernel.Reduces(loop)) --kernel.parallel;
+  for (Operand* operand : kernel.operands()) {
+    for (AffineIndex& axis : operand->axes) axis.coefficients.erase(axis.coefficients.begin() + loop);
+  }
+}
+
+void EraseAxis(Operand& operand, size_t axis) {
+  operand.shape.erase(operand.shape.begin() + axis);
+  operand.axes.erase(operand.axes.begin() + axis);
+}
+
+// Makes one axis of `axis` and the one before. The inner one must stay in range, as it loses its bounds.
+void JoinAxes(Operand& operand, size_t axis) {
+  AffineIndex& outer = operand.axes[axis - 1];
+  const AffineIndex& inner = operand.axes[axis];
+  const int64_t size = operand.shape[axis];
+  outer.offset = (outer.offset * size) + inner.offset;
+  for (Loop loop = 0; loop < outer.coefficients.size(); ++loop) {
+    outer.coefficients[loop] = (outer.coefficients[loop] * size) + inner.coefficients[loop];
+  }
+  operand.shape[axis - 1] *= size;
+  EraseAxis(operand, axis);
+}
+
+// Joins two axes if need be, so that a step of the loop before `inner` is a whole pass of `inner`.
+bool MakeLoopsJoinable(Operand& operand, const Shape& loops, Loop inner) {
+  const auto joinable = [&](const AffineIndex& axis) {
+    return axis.coefficients[inner - 1] == axis.coefficients[inner] * loops[inner];
+  };
+  for (size_t axis = operand.axes.size(); axis-- > 1;) {
+    if (joinable(operand.axes[axis])) continue;
+    if (!operand.NeedsGuard(axis, loops)) JoinAxes(operand, axis);
+    break;
+  }
+  return std::ranges::all_of(operand.axes, joinable);
+}
+
+void TryToJoinLoops(Kernel& kernel, Loop inner) {
+  std::vector<Operand> joined;
+  for (const Operand* operand : kernel.operands()) {
+    if (!MakeLoopsJoinable(joined.emplace_back(*operand), kernel.loops, inner)) return;
+  }
+  for (size_t i = 0; Operand * operand : kernel.operands()) *operand = std::move(joined[i++]);
+  kernel.loops[inner] *= kernel.loops[inner - 1];
+  EraseLoop(kernel, inner - 1);
+}
+
+void Simplify(Kernel& kernel) {
+  for (Loop loop = kernel.loops.size(); loop-- > 0;) {
+    if (kernel.loops[loop] == 1) EraseLoop(kernel, loop);
+  }
+  kernel.loops.insert(kernel.loops.begin(), 1);
+  ++kernel.parallel;
+  for (Operand* operand : kernel.operands()) {
+    for (AffineIndex& axis : operand->axes) axis.coefficients.insert(axis.coefficients.begin(), 0);
+    for (size_t axis = operand->axes.size(); axis-- > 0;) {
+      if (operand->shape[axis] == 1 && !operand->NeedsGuard(axis, kernel.loops)) EraseAxis(*operand, axis);
+    }
+  }
+  for (Loop inner = kernel.loops.size() - 1; inner > kNoLoop + 1; --inner) {
+    if (inner != kernel.parallel) TryToJoinLoops(kernel, inner);
+  }
+}
+
+// Points `operand` at a copy that holds the padding of one axis, and returns the kernel that makes it.
+Kernel PadAxis(Plan& plan, const Kernel& reader, Operand& operand, size_t axis) {
+  AffineIndex& index = operand.axes[axis];
+  const auto [first, last] = Reach(index, Shape(reader.loops.size()), reader.loops);
+  const size_t rank = operand.shape.size();
+  Operand source = operand;
+  source.axes = IdentityAxes(rank, rank);
+  source.axes[axis].offset = first;
+
+  index.offset -= first;
+  operand.shape[axis] = last - first + 1;
+  operand.value = plan.Add(TensorType{operand.dtype, operand.shape});
+  return {.work = CopyProgram(operand.dtype),
+          .layer = reader.layer,
+          .loops = operand.shape,
+          .parallel = rank,
+          .inputs = {source},
+          .output = Operand{operand.value, operand.dtype, operand.shape, IdentityAxes(rank, rank)}};
+}
+
+}  // namespace
+
+void SimplifyLoops(Plan& plan) {
+  for (Kernel& kernel : std::exchange(plan.kernels, {})) {
+    Simplify(kernel);
+    for (Operand& input : kernel.inputs) {
+      while (!plan.IsConstant(input) && input.RowGuardedAxes(kernel.loops).size() > kRowGuards) {
+        Kernel copy = PadAxis(plan, kernel, input, input.RowGuardedAxes(kernel.loops).front());
+        Simplify(copy);
+        if (NumElements(copy.loops) > 0) plan.kernels.push_back(std::move(copy));
+      }
+    }
+    plan.kernels.push_back(std::move(kernel));
+  }
+}
+
+}  // namespace vtpu::compiler

@@ -1,0 +1,137 @@
+#include "sw/compiler/plan/mapping.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "sw/compiler/plan/cost_model.h"
+
+namespace vtpu::compiler {
+namespace {
+
+// The `stride` for which a step of `position` moves the operand as that many steps of `tap` do, or 0.
+int64_t WindowStride(const Operand& rows, Loop position, Loop tap) {
+  const auto moved =
+      std::ranges::find_if(rows.axes, [&](const auto& axis) { return axis.coefficients[tap] != 0; });
+  if (moved == rows.axes.end()) return 0;
+  const int64_t stride = moved->coefficients[position] / moved->coefficients[tap];
+  const auto slides = [&](const AffineIndex& axis) {
+    return axis.coefficients[position] == stride * axis.coefficients[tap];
+  };
+  return stride > 0 && stride <= (1 << isa::kCountBits) && std::ranges::all_of(rows.axes, slides) ? stride
+                                                                                                  : 0;
+}
+
+bool IsPlainCopy(const Kernel& kernel, const VectorProgram& program) {
+  const isa::StreamFormat plain = {.element = program.formats.back().element};
+  return kernel.inputs.size() == 1 && program.steps.size() == 1 &&
+         program.steps[0].op == isa::VectorOp::kMove && program.formats.front() == plain &&
+         program.formats.back() == plain && !kernel.inputs[0].NeedsGuards(kernel.loops);
+}
+
+class Mapper {
+ public:
+  Mapper(const Plan& plan, const isa::ChipConfig& chip) : plan_(plan), chip_(chip) {}
+
+  Kernel Map(Kernel kernel) && {
+    if (auto* product = std::get_if<Product>(&kernel.work)) {
+      TryProducts(kernel);
+      std::swap(kernel.inputs[Product::kRows], kernel.inputs[Product::kWeights]);
+      std::swap(product->zeros[Product::kRows], product->zeros[Product::kWeights]);
+      TryProducts(kernel);
+    } else {
+      TryVectors(kernel);
+    }
+    return std::move(best_);
+  }
+
+ private:
+  void Try(const Kernel& kernel) {
+    const double compute = ComputeCycles(kernel, chip_, kernel.loops);
+    const double drain = DrainCycles(kernel, chip_, kernel.loops);
+    // The two overlap, but never quite.
+    const double cycles = std::max(compute, drain) + (std::min(compute, drain) / 8);
+    if (cycles >= fewest_) return;
+    fewest_ = cycles;
+    best_ = kernel;
+  }
+
+  bool CanBeLanes(const Operand& operand, Loop loop) const {
+    return operand.IsContiguous(loop) || (plan_.IsConstant(operand) && operand.Follows(loop));
+  }
+
+  void TryProducts(Kernel kernel) {
+    auto& product = std::get<Product>(kernel.work);
+    const Operand& rows = kernel.inputs[Product::kRows];
+    for (product.column = 0; product.column < kernel.parallel; ++product.column) {
+      if (!CanBeLanes(kernel.inputs[Product::kWeights], product.column)) continue;
+      if (rows.Follows(product.column)) {
+        if (CanBeLanes(rows, product.column) && !IsFloat(rows.dtype)) TryFilters(kernel);
+        continue;
+      }
+      for (Loop depth = 0; depth < kernel.loops.size(); ++depth) {
+        if ((depth != kNoLoop && !kernel.Reduces(depth)) || !CanBeLanes(rows, depth)) continue;
+        product.depth = depth;
+        Try(kernel);
+      }
+    }
+  }
+
+  void TryFilters(Kernel kernel) {
+    auto& product = std::get<Product>(kernel.work);
+    Operand& rows = kernel.inputs[Product::kRows];
+    product.filter = true;
+    product.depth = kNoLoop;
+    Try(kernel);
+    // Laying out a constant would part the rows that its taps share.
+    if (plan_.IsConstant(rows)) return;
+    for (product.depth = kernel.parallel; product.depth < kernel.loops.size(); ++product.depth) {
+      for (product.position = 0; product.position < kernel.parallel; ++product.position) {
+        product.stride = WindowStride(rows, product.position, product.depth);
+        if (product.stride == 0 || kernel.inputs[Product::kWeights].Follows(product.position)) continue;
+        rows.overrun = product.stride > 1 ? product.position : kNoLoop;
+        if (rows.RowGuardedAxes(kernel.loops).size() <= kRowGuards) Try(kernel);
+      }
+    }
+  }
+
+  bool SuitsLanes(const Kernel& kernel, Loop lane) const {
+    if (lane == kNoLoop) return true;
+    if (kernel.Reduces(lane)) {
+      // The one fill must be the identity, for the lanes that are not used.
+      return kernel.inputs[0].IsContiguous(lane) && !kernel.inputs[0].NeedsGuards(kernel.loops);
+    }
+    return kernel.output->IsContiguous(lane) && std::ranges::all_of(kernel.inputs, [&](const Operand& input) {
+             // One element can go to all lanes, but the lane guard does not apply to it.
+             if (input.Follows(lane)) return CanBeLanes(input, lane);
+             return input.axes.empty() || !input.NeedsGuard(input.axes.size() - 1, kernel.loops);
+           });
+  }
+
+  void TryVectors(Kernel kernel) {
+    auto& program = std::get<VectorProgram>(kernel.work);
+    for (program.lane = 0; program.lane < kernel.loops.size(); ++program.lane) {
+      if (SuitsLanes(kernel, program.lane)) Try(kernel);
+    }
+    if (!IsPlainCopy(kernel, program)) return;
+    const Loop target_lane = kernel.parallel - 1;
+    for (Loop source_lane = kNoLoop + 1; source_lane < target_lane; ++source_lane) {
+      if (!kernel.inputs[0].IsContiguous(source_lane)) continue;
+      kernel.work = Transposition{source_lane, target_lane};
+      Try(kernel);
+    }
+  }
+
+  const Plan& plan_;
+  const isa::ChipConfig& chip_;
+  Kernel best_;
+  double fewest_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace
+
+void MapLoops(Plan& plan, const isa::ChipConfig& chip) {
+  for (Kernel& kernel : plan.kernels) kernel = Mapper(plan, chip).Map(kernel);
+}
+
+}  // namespace vtpu::compiler

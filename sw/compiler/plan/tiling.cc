@@ -1,0 +1,267 @@
+#include "sw/compiler/plan/tiling.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "sw/compiler/plan/cost_model.h"
+#include "sw/compiler/plan/geometry.h"
+#include "sw/support/error.h"
+
+namespace vtpu::compiler {
+namespace {
+
+constexpr double kInfeasible = std::numeric_limits<double>::infinity();
+
+// An operand's traffic with device memory under one tiling.
+struct Traffic {
+  Ring ring;
+  double copies = 0;
+  double cycles = 0;  // Of each copy.
+};
+
+class Estimator {
+ public:
+  Estimator(const Plan& plan, const Placement& placement, const Kernel& kernel, const isa::ChipConfig& chip,
+            int64_t budget)
+      : plan_(plan),
+        placement_(placement),
+        kernel_(kernel),
+        chip_(chip),
+        budget_(budget),
+        operands_(kernel.operands()),
+        traffic_(operands_.size()) {}
+
+  // Also sets traffic().
+  double Cycles(const Shape& counts, const std::vector<Loop>& order) {
+    if (std::holds_alternative<Product>(kernel_.work) &&
+        AccumulatorRows(kernel_, chip_, counts) > std::max(chip_.accumulator_rows / 2, 1)) {
+      return kInfeasible;
+    }
+    tiles_.resize(counts.size());
+    for (Loop loop = 0; loop < counts.size(); ++loop)
+      tiles_[loop] = CeilDiv(kernel_.loops[loop], counts[loop]);
+    int64_t spare = budget_;
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      traffic_[i] = Stream(*operands_[i], counts, order, i < kernel_.inputs.size());
+      spare -= traffic_[i].ring.slots * traffic_[i].ring.slot_bytes;
+    }
+    if (spare < 0) return kInfeasible;
+    by_traffic_.resize(kernel_.inputs.size());
+    std::iota(by_traffic_.begin(), by_traffic_.end(), 0);
+    std::ranges::sort(by_traffic_, {},
+                      [&](size_t i) { return std::pair(-traffic_[i].copies * traffic_[i].cycles, i); });
+    for (const size_t i : by_traffic_) Keep(*operands_[i], order, traffic_[i], spare);
+    return TotalCycles(counts);
+  }
+
+  const std::vector<Traffic>& traffic() const { return traffic_; }
+
+ private:
+  // How often the operand's tile changes within the first `depth` loops of the order.
+  double Changes(const Operand& operand, const std::vector<Loop>& order, size_t depth) const {
+    double visits = 1;
+    double changes = 1;
+    for (size_t i = 0; i < depth; ++i) {
+      visits *= tiles_[order[i]];
+      if (tiles_[order[i]] > 1 && operand.Follows(order[i])) changes = visits;
+    }
+    return changes;
+  }
+
+  // With two slots, so that one tile's copy overlaps another's work.
+  Traffic Stream(const Operand& operand, const Shape& tile, const std::vector<Loop>& order,
+                 bool input) const {
+    if (placement_.homes[operand.value].resident) return {};
+    // By elements and not bytes, since an epilogue's arrays must all be laid out alike.
+    const int64_t few = std::min<int64_t>(chip_.dma_bytes / 4, budget_ / 64);
+    const bool whole = input && NumElements(operand.shape) <= few;
+    const Shape& counts = whole ? kernel_.loops : tile;
+    int64_t elements = 1;
+    int64_t runs = 1;
+    bool contiguous = true;
+    for (size_t axis = operand.axes.size(); axis-- > 0;) {
+      const int64_t extent = Extent(operand, axis, counts);
+      if (!contiguous && extent > kMaxCount) return {{.slots = 1, .slot_bytes = budget_ + 1}};
+      elements *= extent;
+      if (!contiguous) runs *= extent;
+      // A constant's tiles are each stored in one piece.
+      contiguous = contiguous && (extent == operand.shape[axis] || plan_.IsConstant(operand));
+    }
+    const double copies = whole ? 1 : Changes(operand, order, order.size());
+    return {{copies > 1 ? 2 : 1, RoundUp(elements * SizeOf(operand.dtype), chip_.row_bytes), whole},
+            copies,
+            CopyCycles(chip_, elements * SizeOf(plan_.values[operand.value].type.dtype), runs)};
+  }
+
+  // A loop that the operand does not follow visits the same tiles again. Finds the outermost such loop whose
+  // tiles can all stay in the buffer.
+  void Keep(const Operand& operand, const std::vector<Loop>& order, Traffic& traffic, int64_t& spare) const {
+    if (traffic.copies <= 1) return;
+    double kept = 1;
+    for (size_t depth = order.size(); depth-- > 0;) {
+      const Loop loop = order[depth];
+      if (operand.Follows(loop)) kept *= tiles_[loop];
+      if (operand.Follows(loop) || tiles_[loop] == 1) continue;
+      const double copies = Changes(operand, order, depth) * kept;
+      const double slots = std::min(kept + 1, copies);
+      const double growth = (slots - traffic.ring.slots) * traffic.ring.slot_bytes;
+      if (growth > spare) return;
+      spare -= growth;
+      traffic.copies = copies;
+      traffic.ring.slots = slots;
+    }
+  }
+
+  // Tiles that are cut short make a loop this much of what whole ones would.
+  double Fullness(const Shape& counts, Loop loop) const {
+    const int64_t width = Width(kernel_, chip_, loop);
+    if (counts[loop] < width) return 1;
+    return static_cast<double>(CeilDiv(kernel_.loops[loop], width)) /
+           (tiles_[loop] * CeilDiv(counts[loop], width));
+  }
+
+  double TotalCycles(const Shape& counts) {
+    double tiles = 1;
+    double outputs = 1;
+    double fullness = 1;
+    for (Loop loop = 0; loop < counts.size(); ++loop) {
+      tiles *= tiles_[loop];
+      if (!kernel_.Reduces(loop)) outputs *= tiles_[loop];
+      fullness *= Fullness(counts, loop);
+    }
+    const double compute = ComputeCycles(kernel_, chip_, counts);
+    const double drain = DrainCycles(kernel_, chip_, counts);
+    const double store = kernel_.output ? traffic_.back().cycles : 0;
+    const double work = std::max(compute, std::max(drain, store) * outputs / tiles);
+
+    // Loads come in bursts: an operand that is copied less often is copied on the same tiles as the others.
+    std::ranges::sort(by_traffic_, {}, [&](size_t i) { return std::pair(-traffic_[i].copies, i); });
+    double cycles = 0;
+    double loads = 0;
+    double all_copies = store * outputs;
+    double tiles_left = tiles;
+    for (const size_t i : by_traffic_) {
+      cycles += (tiles_left - traffic_[i].copies) * std::max(work, loads);
+      tiles_left = traffic_[i].copies;
+      loads += traffic_[i].cycles;
+      all_copies += traffic_[i].copies * traffic_[i].cycles;
+    }
+    cycles += tiles_left * std::max(work, loads);
+
+    // Nothing hides the first loads or the last drain and store. The other units run beside the MXU, and
+    // its next kernel waits for one of their tiles.
+    const double ends = std::min(loads, work) + (drain > 0 ? drain : compute) + store;
+    // Loads and stores share the memory, and less traffic is better even where it is hidden.
+    return ((cycles + (all_copies / 32)) * fullness) + ends;
+  }
+
+  const Plan& plan_;
+  const Placement& placement_;
+  const Kernel& kernel_;
+  const isa::ChipConfig& chip_;
+  int64_t budget_;
+  std::vector<const Operand*> operands_;
+  std::vector<Traffic> traffic_;
+  std::vector<size_t> by_traffic_;
+  Shape tiles_;  // How many there are along each loop.
+};
+
+// Sizes that cut a loop into nearly equal tiles of whole lanes, about three to each doubling.
+Shape TileSizes(int64_t count, int64_t width) {
+  std::set<int64_t> sizes = {1};
+  const auto add = [&](int64_t size) {
+    if (size <= kMaxCount) sizes.insert(std::min(size, count));
+  };
+  const int64_t blocks = CeilDiv(count, width);
+  for (int64_t tiles = 1; tiles < blocks; tiles += 1 + (tiles / 4)) add(CeilDiv(blocks, tiles) * width);
+  for (int64_t size = width; size < count + width; size *= 2) add(size);
+  return {sizes.begin(), sizes.end()};
+}
+
+// The loops in their own order, and with those of each factor outermost, so that its tiles are used up.
+std::set<std::vector<Loop>> Orders(const Kernel& kernel) {
+  std::vector<Loop> natural(kernel.loops.size());
+  std::iota(natural.begin(), natural.end(), 0);
+  std::set<std::vector<Loop>> orders = {natural};
+  for (size_t i = 0; i < std::min(kernel.inputs.size(), Product::kArrays); ++i) {
+    std::vector<Loop> order = natural;
+    std::stable_partition(order.begin() + 1, order.begin() + kernel.parallel,
+                          [&](Loop loop) { return kernel.inputs[i].Follows(loop); });
+    orders.insert(order);
+  }
+  return orders;
+}
+
+// Changes two loops at a time, since room for one must often come from another, until nothing improves.
+double Descend(Estimator& estimator, const std::vector<Shape>& sizes, Tiling& tiling) {
+  double fewest = estimator.Cycles(tiling.counts, tiling.order);
+  for (double before = kInfeasible; fewest < before;) {
+    before = fewest;
+    for (Loop first = sizes.size(); first-- > 0;) {
+      for (Loop second = first; second-- > 0;) {
+        Shape counts = tiling.counts;
+        for (const int64_t a : sizes[first]) {
+          for (const int64_t b : sizes[second]) {
+            counts[first] = a;
+            counts[second] = b;
+            const double cycles = estimator.Cycles(counts, tiling.order);
+            if (cycles >= fewest) continue;
+            fewest = cycles;
+            tiling.counts = counts;
+          }
+        }
+      }
+    }
+  }
+  return fewest;
+}
+
+// More slots let copies run further ahead. Only the first few may take the half of the budget that the next
+// kernel's loads can use meanwhile.
+void AddSlots(Tiling& tiling, const std::vector<Traffic>& traffic, int64_t budget) {
+  constexpr int kUrgentRounds = 2;
+  constexpr int kRounds = 16;
+  for (int round = 0; round < kRounds; ++round) {
+    for (size_t i = 0; i < traffic.size(); ++i) {
+      Ring& ring = tiling.rings[i];
+      const int64_t room = (round < kUrgentRounds ? budget : budget / 2) - tiling.bytes();
+      if (ring.slots < traffic[i].copies && ring.slot_bytes <= room) ++ring.slots;
+    }
+  }
+}
+
+}  // namespace
+
+int64_t Tiling::bytes() const {
+  int64_t total = 0;
+  for (const Ring& ring : rings) total += ring.slots * ring.slot_bytes;
+  return total;
+}
+
+Tiling ChooseTiling(const Plan& plan, const Placement& placement, const Kernel& kernel,
+                    const isa::ChipConfig& chip, int64_t budget) {
+  Estimator estimator(plan, placement, kernel, chip, budget);
+  std::vector<Shape> sizes(kernel.loops.size());
+  for (Loop loop = 0; loop < sizes.size(); ++loop)
+    sizes[loop] = TileSizes(kernel.loops[loop], Width(kernel, chip, loop));
+  Tiling best;
+  double fewest = kInfeasible;
+  for (const std::vector<Loop>& order : Orders(kernel)) {
+    Tiling tiling = {Shape(kernel.loops.size(), 1), order};
+    const double cycles = Descend(estimator, sizes, tiling);
+    if (cycles >= fewest) continue;
+    fewest = cycles;
+    best = std::move(tiling);
+  }
+  if (fewest == kInfeasible) throw InputError("the buffer of the chip '{}' is too small", chip.name);
+  estimator.Cycles(best.counts, best.order);
+  for (const Traffic& traffic : estimator.traffic()) best.rings.push_back(traffic.ring);
+  AddSlots(best, estimator.traffic(), budget);
+  return best;
+}
+
+}  // namespace vtpu::compiler

@@ -1,0 +1,90 @@
+// The graph's primitives, against the host's evaluation of them.
+#include <gmock/gmock.h>
+
+#include "tests/compiler/harness.h"
+#include "tests/compiler/random_graphs.h"
+#include "tests/refusal.h"
+
+namespace vtpu::compiler::test {
+namespace {
+
+using enum DType;
+using enum graph::ElementwiseOp;
+
+class GraphsTest : public CompilerTest {
+ protected:
+  void ExpectRight(void (RandomGraph::*add)(), int seeds) {
+    for (int seed = 0; seed < Seeds(seeds) && !HasFailure(); ++seed) {
+      SCOPED_TRACE(testing::Message() << "seed " << seed);
+      RandomGraph random(seed, chip().floating_point);
+      (random.*add)();
+      ExpectAsEvaluated(random.graph(), random.inputs());
+    }
+  }
+
+  RandomGraph random_{1, false};
+  graph::Graph& graph_ = random_.graph();
+};
+
+TEST_P(GraphsTest, Views) { ExpectRight(&RandomGraph::AddViews, 100); }
+TEST_P(GraphsTest, Reductions) { ExpectRight(&RandomGraph::AddReduction, 100); }
+TEST_P(GraphsTest, Contractions) { ExpectRight(&RandomGraph::AddContraction, 60); }
+TEST_P(GraphsTest, Arithmetic) { ExpectRight(&RandomGraph::AddArithmetic, 40); }
+TEST_P(GraphsTest, Conversions) { ExpectRight(&RandomGraph::AddConversions, 100); }
+
+TEST_P(GraphsTest, OutputsThatTakeNoWork) {
+  const NodeId in = random_.Input({kInt8, {2, 3}});
+  random_.Input({kInt8, {5}});
+  random_.Output(in);
+  random_.Output(graph_.AddReshape(in, {6}));
+  random_.Output(Apply(graph_, kAdd, {Int32(graph_, 2), Int32(graph_, 3)}));
+  ExpectAsEvaluated(graph_, random_.inputs());
+}
+
+TEST_P(GraphsTest, AnOutputThatIsReadAgain) {
+  const NodeId in = random_.Input({kInt32, {3, 50}});
+  const NodeId squares = Apply(graph_, kMul, {in, in});
+  random_.Output(squares);
+  random_.Output(ReduceLastAxis(graph_, graph::ReduceOp::kSum, squares));
+  ExpectAsEvaluated(graph_, random_.inputs());
+}
+
+TEST_P(GraphsTest, EmptyTensors) {
+  const NodeId empty = random_.Input({kInt8, {3, 0}});
+  const NodeId wide = graph_.AddConvert(empty, kInt16);
+  random_.Output(wide);
+  random_.Output(ReduceLastAxis(graph_, graph::ReduceOp::kSum, empty));
+  random_.Output(MatMul(graph_, {empty}, {random_.Input({kInt8, {0, 2}})}));
+  random_.Output(graph_.AddView(wide, {3, 2}, {{graph::MakeIndex(2, {{0}}), graph::MakeIndex(2, {{1}})}, 9}));
+  ExpectAsEvaluated(graph_, random_.inputs());
+}
+
+TEST_P(GraphsTest, LoopsLongerThanAnInstructionCounts) {
+  constexpr int64_t kLength = 70'001;
+  const NodeId in = random_.Input({kInt8, {2 * kLength}});
+  const NodeId odd = graph_.AddView(in, {kLength}, {{graph::MakeIndex(1, {{0, 2}}, 1)}});
+  random_.Output(odd);
+  random_.Output(ReduceLastAxis(graph_, graph::ReduceOp::kSum, graph_.AddReshape(in, {kLength, 2})));
+  if (GetParam().rtl) GTEST_SKIP() << "the model checks the counts, and is quicker";
+  ExpectAsEvaluated(graph_, random_.inputs());
+}
+
+INSTANTIATE_TEST_SUITE_P(, GraphsTest, testing::ValuesIn(Targets()), testing::PrintToStringParamName());
+
+TEST(RefusalsTest, ListEveryLayerThatTheChipCannotRun) {
+  graph::Graph graph;
+  NodeId value = graph.AddInput("x", {kInt8, {4}});
+  graph.BeginLayer("widen", "CAST");
+  value = graph.AddConvert(value, kFloat32);
+  graph.BeginLayer("square", "MUL");
+  graph.AddOutput("y", Apply(graph, kMul, {value, value}));
+  EXPECT_THAT([&] { Compile(graph, isa::Preset("board")); },
+              Refuses("CAST 'widen': the chip has no floating point\n  MUL 'square': the chip has no"));
+  graph.BeginLayer("count", "CAST");
+  graph.AddOutput("z", graph.AddConvert(value, kUint32));
+  EXPECT_THAT([&] { Compile(graph, isa::Preset("edge")); },
+              Refuses("operators:\n  CAST 'count': a float cannot be converted to uint32"));
+}
+
+}  // namespace
+}  // namespace vtpu::compiler::test

@@ -1,0 +1,43 @@
+// Compiles graphs and runs them on many chips.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <ostream>
+#include <vector>
+
+#include "sw/compiler/compiler.h"
+#include "sw/runtime/executable.h"
+
+namespace vtpu::compiler::test {
+
+struct Target {
+  isa::ChipConfig chip;
+  bool rtl = false;
+};
+
+void PrintTo(const Target& target, std::ostream* out);
+
+// The ISA model of every preset and of two odd chips, and every RTL in the build.
+std::vector<Target> Targets();
+
+class CompilerTest : public testing::TestWithParam<Target> {
+ protected:
+  CompilerTest();
+
+  const isa::ChipConfig& chip() const { return device_.chip(); }
+  // The RTL is slower than the model, and gets fewer seeds.
+  int Seeds(int on_model) const { return GetParam().rtl ? on_model / 4 : on_model; }
+
+  RunResult Run(const graph::Graph& graph, const std::vector<Tensor>& inputs,
+                const CompileOptions& options = {});
+  void ExpectOutputs(const graph::Graph& graph, const std::vector<Tensor>& inputs,
+                     const std::vector<Tensor>& expected, const CompileOptions& options = {});
+  // Expects what the host computes, with fusion and without.
+  void ExpectAsEvaluated(const graph::Graph& graph, const std::vector<Tensor>& inputs);
+
+ private:
+  Device device_;
+};
+
+}  // namespace vtpu::compiler::test

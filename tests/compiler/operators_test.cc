@@ -1,0 +1,123 @@
+// TensorFlow Lite's operators, from a file to the chip's bytes.
+#include "sw/import/tflite.h"
+#include "tests/compiler/harness.h"
+#include "tests/import/test_model.h"
+
+namespace vtpu::compiler::test {
+namespace {
+
+using tflite::test::BuiltinOperator;
+using tflite::test::Padding;
+using tflite::test::SmallNetwork;
+using tflite::test::TestModel;
+using tflite::test::Value;
+using tflite::test::Window;
+
+class OperatorsTest : public CompilerTest {
+ protected:
+  void ExpectRight(const TestModel& model, const CompileOptions& options = {}) {
+    ExpectOutputs(ImportTflite(model.File()), model.inputs(), model.expected(), options);
+  }
+
+  void ExpectRight(BuiltinOperator code) {
+    for (int seed = 0; seed < Seeds(40) && !HasFailure(); ++seed) {
+      SCOPED_TRACE(testing::Message() << "seed " << seed);
+      ExpectRight(tflite::test::RandomOperator(code, seed));
+    }
+  }
+
+  TestModel model_{1};
+};
+
+TEST_P(OperatorsTest, Add) { ExpectRight(BuiltinOperator::ADD); }
+TEST_P(OperatorsTest, AveragePool) { ExpectRight(BuiltinOperator::AVERAGE_POOL_2D); }
+TEST_P(OperatorsTest, Convolution) { ExpectRight(BuiltinOperator::CONV_2D); }
+TEST_P(OperatorsTest, DepthwiseConvolution) { ExpectRight(BuiltinOperator::DEPTHWISE_CONV_2D); }
+TEST_P(OperatorsTest, FullyConnected) { ExpectRight(BuiltinOperator::FULLY_CONNECTED); }
+TEST_P(OperatorsTest, MaxPool) { ExpectRight(BuiltinOperator::MAX_POOL_2D); }
+TEST_P(OperatorsTest, Reshape) { ExpectRight(BuiltinOperator::RESHAPE); }
+TEST_P(OperatorsTest, Softmax) { ExpectRight(BuiltinOperator::SOFTMAX); }
+
+TEST_P(OperatorsTest, AResidualNetworkIsTheSameFusedAndUnfused) {
+  for (const bool fuse : {true, false}) ExpectRight(SmallNetwork(3), {.fuse = fuse});
+}
+
+TEST_P(OperatorsTest, RaggedShapesOnBothSidesOfTheArray) {
+  for (const int channels : {chip().array - 1, chip().array + 1}) {
+    const Value image = model_.Input({2, 3, 2, channels});
+    model_.Output(
+        model_.Conv2d(image, {.channels = 2 * chip().array - channels, .window = {.size = {2, 2}}}));
+    model_.Output(model_.DepthwiseConv2d(image, {.channels = channels, .window = {.size = {2, 3}}}));
+    model_.Output(model_.Add(image, image));
+  }
+  ExpectRight(model_);
+}
+
+TEST_P(OperatorsTest, PaddingIsTheZeroPointAtTheEdgesOfEveryTile) {
+  // Only the image's own edges are padded, though each tile's part of it has edges too.
+  const Value image = model_.Input(model_.Constant({1, 23, 21, 3}).data, {0.05F, 101});
+  for (const int stride : {1, 2}) {
+    const Window window = {.size = {3, 4}, .stride = {stride, stride}};
+    model_.Output(model_.Conv2d(image, {.channels = 2, .window = window}));
+    model_.Output(model_.DepthwiseConv2d(image, {.channels = 3, .window = window}));
+    model_.Output(model_.AveragePool2d(image, window));
+  }
+  ExpectRight(model_);
+}
+
+TEST_P(OperatorsTest, TinyDepthwiseLayersWithMoreTapsThanPixels) {
+  const int taps = chip().array + 1;
+  for (const int channels : {1, 2}) {
+    const Value image = model_.Input({1, 2, 3, channels});
+    model_.Output(model_.DepthwiseConv2d(image, {.channels = channels, .window = {.size = {1, taps}}}));
+    model_.Output(model_.DepthwiseConv2d(
+        image,
+        {.channels = channels, .window = {.size = {2, 3}, .stride = {3, 3}, .padding = Padding::VALID}}));
+  }
+  ExpectRight(model_);
+}
+
+TEST_P(OperatorsTest, TensorsLargerThanTheBufferBetweenLayers) {
+  if (chip().buffer_bytes > 1 << 18) GTEST_SKIP() << "filling this buffer takes too long";
+  constexpr int kColumns = 9;
+  const int channels = 2 * chip().array;
+  const Value image = model_.Input({1, (chip().buffer_bytes / (kColumns * channels)) + 2, kColumns, 2});
+  const Value wide = model_.Conv2d(image, {.channels = channels});
+  const Value filtered = model_.DepthwiseConv2d(wide, {.channels = channels, .window = {.size = {2, 1}}});
+  model_.Output(model_.MaxPool2d(model_.Add(wide, filtered), {.size = {2, 2}, .stride = {2, 2}}));
+  ExpectRight(model_);
+}
+
+TEST_P(OperatorsTest, TwoSoftmaxesWithLongRowsKeepTheirOwnTables) {
+  const Value logits = model_.Input({2, 700});
+  model_.Output(model_.Softmax(logits, 1));
+  model_.Output(model_.Softmax(logits, 0.3F));
+  ExpectRight(model_);
+}
+
+INSTANTIATE_TEST_SUITE_P(, OperatorsTest, testing::ValuesIn(Targets()), testing::PrintToStringParamName());
+
+TEST(ProgramTest, TheSameModelGivesTheSameBytes) {
+  const auto compile = [] { return Compile(ImportTflite(SmallNetwork(1).File()), isa::Preset("tiny")); };
+  EXPECT_TRUE(compile() == compile());
+}
+
+TEST(ProgramTest, ActivationsThatFitStayOnTheChip) {
+  TestModel model(1);
+  Value value = model.Input({1, 30, 30, 16});
+  for (int layer = 0; layer < 3; ++layer) value = model.Conv2d(value, {.channels = 16});
+  model.Output(value);
+  const isa::Program program = Compile(ImportTflite(model.File()), isa::Preset("edge"));
+  constexpr int kImageBytes = 30 * 30 * 16;
+  constexpr int kConstantBytes = (16 * 16) + (16 * 9);
+  ASSERT_EQ(program.layers.size(), 4);
+  EXPECT_EQ(program.layers[1].memory_bytes, kImageBytes + kConstantBytes);
+  EXPECT_EQ(program.layers[2].memory_bytes, kConstantBytes);
+  EXPECT_EQ(program.layers[3].memory_bytes, kImageBytes + kConstantBytes);
+  EXPECT_EQ(program.layers[0].marked_by, std::nullopt);
+  EXPECT_EQ(program.layers[2].marked_by, isa::Unit::kActivate);
+  EXPECT_EQ(program.layers[3].marked_by, isa::Unit::kStore);
+}
+
+}  // namespace
+}  // namespace vtpu::compiler::test
