@@ -35,6 +35,7 @@ function(vtpu_test name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+add_subdirectory(rtl)
 add_subdirectory(sim)
 add_subdirectory(sw)
 if(TARGET vtpu_compiler)

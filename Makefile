@@ -23,7 +23,7 @@ sources = $(sort $(shell find $(wildcard fpga rtl sim sw tb tests) -name '*.$(1)
 TYPED_PYTHON = $(filter-out tb/% tests/%,$(call sources,py))
 
 .PHONY: vtpu vtpu-edge all demo test bench mlperf-tiny
-.PHONY: lint lint-format lint-python lint-shell lint-tidy setup setup-tools clean
+.PHONY: lint lint-rtl lint-format lint-python lint-shell lint-tidy setup setup-tools clean
 .NOTPARALLEL:
 
 vtpu vtpu-edge: build/build.ninja
@@ -51,7 +51,10 @@ mlperf-tiny-%: vtpu-edge
 	build/bin/vtpu-edge run "$(MLPERF_TINY)/$*/model.tflite" --input "$(MLPERF_TINY)/$*/inputs.npy" \
 	  --expect "$(MLPERF_TINY)/$*/expected.npy"
 
-lint: lint-format lint-python lint-shell lint-tidy
+lint: lint-rtl lint-format lint-python lint-shell lint-tidy
+
+lint-rtl: build/build.ninja
+	$(BUILD) --target lint_rtl
 
 lint-format: setup-tools
 	clang-format-19 --dry-run --Werror $(call sources,h) $(call sources,cc)

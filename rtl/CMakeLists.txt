@@ -1,0 +1,80 @@
+set(VTPU_PRESETS "tiny;edge;cloud" CACHE STRING "The presets to verilate, by their names in rtl/presets")
+set(VTPU_SIMD_FLAGS "-march=native" CACHE STRING "Instructions that the verilated chips may use")
+
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter GLOBAL)
+find_package(Threads REQUIRED GLOBAL)
+find_package(verilator 5.006 REQUIRED)
+
+add_library(vtpu_verilated STATIC
+  ${VERILATOR_ROOT}/include/verilated.cpp ${VERILATOR_ROOT}/include/verilated_threads.cpp)
+target_include_directories(vtpu_verilated SYSTEM PUBLIC ${VERILATOR_ROOT}/include ${VERILATOR_ROOT}/include/vltstd)
+target_link_libraries(vtpu_verilated PUBLIC Threads::Threads)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.f)
+add_custom_target(lint_rtl)
+
+# vtpu_describe_chip(FILE) gives the preset in FILE its generated packages and its part of lint_rtl.
+function(vtpu_describe_chip preset_file)
+  cmake_path(GET preset_file STEM preset)
+  file(GLOB generators ${PROJECT_SOURCE_DIR}/sw/isa/generate/*.py)
+  file(STRINGS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/sources.f sources)
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${preset})
+  set(packages ${folder}/tpu_config_pkg.sv ${folder}/tpu_isa_pkg.sv)
+  add_custom_command(
+    OUTPUT ${packages}
+    COMMAND Python3::Interpreter -B -m sw.isa.generate.systemverilog ${folder} ${preset_file}
+    DEPENDS ${PROJECT_SOURCE_DIR}/sw/isa/isa.toml ${generators} ${preset_file}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMENT "Generating the packages of ${preset}"
+    VERBATIM)
+  add_custom_target(packages_${preset} DEPENDS ${packages})
+  set_target_properties(packages_${preset} PROPERTIES RTL_FILES "${packages};${sources}")
+
+  add_custom_target(lint_rtl_${preset}
+    COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module tpu ${packages} ${sources}
+    DEPENDS packages_${preset}
+    COMMENT "Linting ${preset}"
+    VERBATIM)
+  add_dependencies(lint_rtl lint_rtl_${preset})
+endfunction()
+
+# vtpu_verilate(TARGET CLASS name TOP module PRESET name [FAST] [SOURCES ...] [OPTIONS ...]) defines a library
+# with one verilated class. Unlike Verilator's own CMake function, it does nothing until the target is built.
+function(vtpu_verilate target)
+  cmake_parse_arguments(ARG FAST "CLASS;TOP;PRESET" "SOURCES;OPTIONS" ${ARGN})
+  if(NOT TARGET packages_${ARG_PRESET})
+    message(FATAL_ERROR "There is no rtl/presets/${ARG_PRESET}.toml")
+  endif()
+  get_target_property(files packages_${ARG_PRESET} RTL_FILES)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${ARG_CLASS})
+  set(bundler ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/bundle.cmake)
+  add_custom_command(
+    OUTPUT ${folder}/hot.cc ${folder}/cold.cc ${folder}/${ARG_CLASS}.h
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}
+    # Loops stay loops, so that the C++ compiler vectorizes them.
+    COMMAND ${VERILATOR_BIN} --cc -O3 --assert --x-initial unique --x-assign fast --unroll-stmts 1
+            --Mdir ${folder} --prefix ${ARG_CLASS} --top-module ${ARG_TOP} ${ARG_OPTIONS} ${files} ${ARG_SOURCES}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -P ${bundler}
+    DEPENDS packages_${ARG_PRESET} ${files} ${ARG_SOURCES} ${bundler}
+    COMMENT "Verilating ${ARG_CLASS}"
+    VERBATIM)
+  add_library(${target} STATIC EXCLUDE_FROM_ALL ${folder}/hot.cc ${folder}/cold.cc)
+  target_include_directories(${target} SYSTEM PUBLIC ${folder})
+  target_link_libraries(${target} PUBLIC vtpu_verilated)
+  set_source_files_properties(${folder}/cold.cc PROPERTIES COMPILE_OPTIONS -O0)
+  if(ARG_FAST)
+    set_source_files_properties(${folder}/hot.cc PROPERTIES COMPILE_OPTIONS "-O3;${VTPU_SIMD_FLAGS}")
+  else()
+    set_source_files_properties(${folder}/hot.cc PROPERTIES COMPILE_OPTIONS -O1)
+  endif()
+endfunction()
+
+file(GLOB preset_files CONFIGURE_DEPENDS presets/*.toml)
+foreach(preset_file IN LISTS preset_files)
+  vtpu_describe_chip(${preset_file})
+endforeach()
+
+foreach(preset IN LISTS VTPU_PRESETS)
+  vtpu_verilate(vtpu_rtl_${preset} CLASS Vtpu_${preset} TOP tpu PRESET ${preset} FAST)
+endforeach()

@@ -1,0 +1,72 @@
+// Two banks of sums, for even rows and for odd ones. The MXU adds to a row in each cycle, and the activation
+// stage reads whichever bank the MXU is not reading.
+module tpu_accumulators
+  import tpu_config_pkg::*;
+  import tpu_float_pkg::*;
+  import tpu_mxu_pkg::*;
+(
+  input  logic         clk_i,
+  input  logic         rst_ni,
+  input  destination_t destination_i,
+  output logic         ready_o,          // Low for a cycle if that row is still being written.
+  input  logic         take_i,
+  input  logic         is_float_i,
+  input  column_sums_t sums_i,
+  output logic         finished_o,       // An instruction's last row is being written.
+
+  input  logic         drain_valid_i,
+  output logic         drain_granted_o,
+  input  accumulator_t drain_row_i,
+  output sums_t        drained_o         // In the cycle after the grant.
+);
+  logic writes_q, adds_q, is_float_q, drained_bank_q, reads;
+  accumulator_t row_q;
+  column_sums_t sums_q;
+  sums_t stored[2], total;
+
+  assign ready_o = !(writes_q && destination_i.kept && destination_i.adds && destination_i.row == row_q);
+  assign reads = take_i && destination_i.kept && destination_i.adds;
+  assign drain_granted_o = !(reads && destination_i.row[0] == drain_row_i[0]);
+  assign drained_o = stored[drained_bank_q];
+
+  always_ff @(posedge clk_i) begin
+    writes_q <= rst_ni && take_i && destination_i.kept;
+    finished_o <= rst_ni && take_i && destination_i.ends_instruction;
+    drained_bank_q <= drain_row_i[0];
+    if (take_i) begin
+      adds_q <= destination_i.adds;
+      row_q <= destination_i.row;
+      is_float_q <= is_float_i;
+      sums_q <= sums_i;
+    end
+  end
+
+  always_comb begin
+    total = stored[row_q[0]];
+    if (writes_q) begin
+      if (!adds_q) begin
+        for (int unsigned lane = 0; lane < Array; lane++) total[lane] = 32'(signed'(sums_q[lane]));
+      end else if (FloatingPoint && is_float_q) begin
+        for (int unsigned lane = 0; lane < Array; lane++) total[lane] = float_add(total[lane], 32'(sums_q[lane]));
+      end else begin
+        for (int unsigned lane = 0; lane < Array; lane++) total[lane] += 32'(signed'(sums_q[lane]));
+      end
+    end
+  end
+
+  for (genvar bank = 0; bank < 2; bank++) begin : g_bank
+    logic for_mxu;
+    assign for_mxu = reads && destination_i.row[0] == 1'(bank);
+
+    tpu_ram #(.Depth(AccumulatorRows / 2), .Width($bits(sums_t))) ram (
+      .clk_i,
+      .read_i(for_mxu || (drain_valid_i && drain_row_i[0] == 1'(bank))),
+      .read_address_i(for_mxu ? destination_i.row[$bits(accumulator_t)-1:1] : drain_row_i[$bits(accumulator_t)-1:1]),
+      .read_data_o(stored[bank]),
+      .write_i(writes_q && row_q[0] == 1'(bank)),
+      .write_address_i(row_q[$bits(accumulator_t)-1:1]),
+      .write_strobes_i(1'b1),
+      .write_data_i(total)
+    );
+  end
+endmodule

@@ -1,0 +1,60 @@
+// The systolic array between its skews: takes whole rows, and gives each one's sums 2N + 2 steps later.
+// Everything in it moves only in a cycle with `step_i`.
+module tpu_mxu
+  import tpu_config_pkg::*;
+  import tpu_mxu_pkg::*;
+(
+  input  logic         clk_i,
+  input  logic         rst_ni,
+  input  logic         step_i,
+  input  mode_t        mode_i,
+  input  logic         load_i,         // `weights_i` is a tile's first row. The others follow, one in each step.
+  input  operands_t    weights_i,
+  input  logic         valid_i,
+  input  logic         swap_i,         // This row and later ones use the tile whose load began last.
+  input  operands_t    inputs_i,
+  input  destination_t destination_i,
+  output logic         empty_o,
+  output logic         valid_o,
+  output column_sums_t sums_o,
+  output destination_t destination_o
+);
+  localparam int unsigned Latency = 2 * Array + 2;
+
+  operands_t skewed_inputs, skewed_weights;
+  column_sums_t skewed_sums;
+
+  tpu_skew #(.Lanes(Array), .Bits(OperandBits)) input_skew (
+    .clk_i, .step_i, .lanes_i(inputs_i), .lanes_o(skewed_inputs)
+  );
+
+  tpu_skew #(.Lanes(Array), .Bits(OperandBits)) weight_skew (
+    .clk_i, .step_i, .lanes_i(weights_i), .lanes_o(skewed_weights)
+  );
+
+  tpu_array array (
+    .clk_i, .rst_ni, .step_i, .mode_i, .swap_i, .inputs_i(skewed_inputs), .load_i, .weights_i(skewed_weights),
+    .sums_o(skewed_sums)
+  );
+
+  tpu_skew #(.Lanes(Array), .Bits(ColumnBits), .Reversed(1'b1)) deskew (
+    .clk_i, .step_i, .lanes_i(skewed_sums), .lanes_o(sums_o)
+  );
+
+  // Destinations wait beside the array.
+  logic [Latency-1:0] valid_q;
+  logic unused_room, any_waiting;
+
+  assign valid_o = valid_q[Latency-1];
+  assign empty_o = !any_waiting;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) valid_q <= '0;
+    else if (step_i) valid_q <= {valid_q[Latency-2:0], valid_i};
+  end
+
+  tpu_fifo #(.item_t(destination_t), .Depth(Latency + 1)) destinations (
+    .clk_i, .rst_ni, .room_o(unused_room), .push_i(step_i && valid_i), .item_i(destination_i),
+    .valid_o(any_waiting), .pop_i(step_i && valid_o), .item_o(destination_o)
+  );
+endmodule

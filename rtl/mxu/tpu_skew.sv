@@ -1,0 +1,28 @@
+// Delays each lane one step longer than the lane before it, or one step less if `Reversed`.
+// The quickest lane takes one step.
+module tpu_skew #(
+  parameter int unsigned Lanes    = 2,
+  parameter int unsigned Bits     = 8,
+  parameter bit          Reversed = 1'b0
+) (
+  input  logic                       clk_i,
+  input  logic                       step_i,
+  input  logic [Lanes-1:0][Bits-1:0] lanes_i,
+  output logic [Lanes-1:0][Bits-1:0] lanes_o
+);
+  // Entry `steps * Lanes + lane` is that many steps from the output. Only a triangle of it is ever read.
+  logic [Bits-1:0] waiting[Lanes*Lanes];
+
+  // Only this process touches `waiting`, and updating it in place spares the simulator a copy.
+  // verilator lint_off BLKSEQ
+  always_ff @(posedge clk_i) begin
+    if (step_i) begin
+      for (int unsigned lane = 0; lane < Lanes; lane++) begin
+        waiting[(Reversed ? Lanes - 1 - lane : lane)*Lanes+lane] = lanes_i[lane];
+      end
+      for (int unsigned lane = 0; lane < Lanes; lane++) lanes_o[lane] <= waiting[lane];
+      for (int unsigned entry = 0; entry < Lanes * Lanes - Lanes; entry++) waiting[entry] = waiting[entry+Lanes];
+    end
+  end
+  // verilator lint_on BLKSEQ
+endmodule

@@ -1,0 +1,6 @@
+vtpu_describe_chip(${CMAKE_CURRENT_SOURCE_DIR}/odd.toml)
+vtpu_verilate(vtpu_rtl_odd CLASS Vtpu_odd TOP tpu PRESET odd)
+
+vtpu_test(rtl
+  SOURCES chips.cc random_programs_test.cc
+  LINKS vtpu_driver vtpu_platform vtpu_presets vtpu_random_programs vtpu_rtl_odd)
