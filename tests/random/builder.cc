@@ -38,7 +38,7 @@ Builder::Builder(const isa::ChipConfig& config, uint64_t seed, const Options& ch
   for (int area = 0; const int index : dice.Shuffled(kAreas)) {
     Range& range = area < kFlavors ? pools_[area] : scratch_[area - kFlavors];
     range = Spread(dice, {Space::kBuffer, 0, chip.buffer_bytes}, index, kAreas, bytes);
-    const int64_t offset = Allocate(static_cast<Flavor>(area++ % kFlavors), bytes);
+    const int64_t offset = Allocate(dice.Data(static_cast<Flavor>(area++ % kFlavors), bytes));
     Append(isa::Load{.memory = {offset}, .buffer = {range.begin}, .bytes = bytes});
   }
   for (int area = 0; const int index : dice.Shuffled(kSumAreas)) {
@@ -70,13 +70,13 @@ std::vector<Result> Builder::Recent(Space space) const {
   return results;
 }
 
-int64_t Builder::Allocate(Flavor flavor, int64_t bytes, int alignment) {
+int64_t Builder::Allocate(std::span<const std::byte> data, int alignment) {
   std::vector<std::byte>& window = program_.window;
   int64_t offset = std::ssize(window);
   if (offset != 0) {
     offset += dice.Below(8);
     if (dice.OneIn(4)) {
-      const int64_t before = dice.Between(0, std::min<int64_t>(bytes, isa::kPageBytes));
+      const int64_t before = dice.Between(0, std::min<int64_t>(std::ssize(data), isa::kPageBytes));
       offset += -(offset + before) & (isa::kPageBytes - 1);
     } else if (dice.OneIn(4)) {
       alignment = std::max(alignment, chip.port_bytes);
@@ -84,7 +84,6 @@ int64_t Builder::Allocate(Flavor flavor, int64_t bytes, int alignment) {
     offset += -offset & (alignment - 1);
   }
   window.resize(offset, std::byte{0xa5});
-  const std::vector<std::byte> data = dice.Data(flavor, bytes);
   window.insert(window.end(), data.begin(), data.end());
   return offset;
 }
@@ -175,7 +174,7 @@ void Builder::Copy(const Made& made) {
 }
 
 void Builder::CopyBuffer(const Range& range, const Made& made) {
-  const int64_t offset = Allocate(Flavor::kWords, Length(range));
+  const int64_t offset = Allocate(dice.Data(Flavor::kWords, Length(range)));
   AppendStore({.memory = {offset}, .buffer = {range.begin}, .bytes = Length(range)},
               {Space::kMemory, offset, offset + Length(range)}, made);
 }

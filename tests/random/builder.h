@@ -50,7 +50,7 @@ class Builder {
   std::vector<Result> Recent(isa::Space space) const;
 
   // Adds bytes to the window, at times across the end of a page, and returns their offset.
-  int64_t Allocate(Flavor flavor, int64_t bytes, int alignment = 1);
+  int64_t Allocate(std::span<const std::byte> data, int alignment = 1);
 
   // Adds an instruction, after showing what its results replace.
   void Add(const isa::Operation& operation, const std::vector<Result>& results = {});

@@ -17,7 +17,7 @@ Placed PlaceInWindow(Builder& builder, const Rows& rows, Flavor flavor, int alig
       std::max<int64_t>(builder.area_bytes(), builder.dice.OneIn(8) ? 3 * isa::kPageBytes : 0);
   Placed placed = Place(builder.dice, rows, {Space::kMemory, 0, room});
   const int64_t bytes = Length(placed.touched);
-  const int64_t offset = builder.Allocate(flavor, bytes, alignment);
+  const int64_t offset = builder.Allocate(builder.dice.Data(flavor, bytes), alignment);
   placed.cursor.base.offset += static_cast<int32_t>(offset - placed.touched.begin);
   placed.touched = {Space::kMemory, offset, offset + bytes};
   return placed;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace vtpu::random_programs {
@@ -76,6 +78,30 @@ std::vector<std::byte> Dice::Data(Flavor flavor, int64_t bytes) {
   }
   data.resize(bytes);
   return data;
+}
+
+std::array<int32_t, 3> Dice::RelatedOperands(bool floating) {
+  const auto near = [&](uint32_t number) {
+    return static_cast<int32_t>(
+        Of({number, number + Between(-2, 2), number + Between(-1, 1), number ^ 1U << Below(32)}));
+  };
+  if (!floating) {
+    const uint32_t a = Integer();
+    const int32_t b = Of({near(a), near(a), near(-a), Integer(), Integer()});
+    return {static_cast<int32_t>(a), b, Of({Integer(), Between(-32, 31), -32, 0})};
+  }
+  const auto number = [&] { return std::bit_cast<float>(Float(NewFloatStyle())); };
+  // Hosts differ in the NaNs that they make.
+  const auto bits = [](float value) {
+    return std::isnan(value) ? 0x7fc0'0000 : std::bit_cast<uint32_t>(value);
+  };
+  using Limits = std::numeric_limits<float>;
+  const float a = Of({number(), number(), number(), Between(-9, 9) / 2.0F, 0x1p31F * Of({-1.0F, 1.0F})});
+  const int32_t b =
+      near(bits(Of({a, -a, number(), Limits::min() / a, Limits::min() / a, Limits::max() / a})));
+  const float product = a * std::bit_cast<float>(b);
+  return {std::bit_cast<int32_t>(a), b,
+          near(bits(Of({-product, number(), product * 0x1p24F, product * 0x1p-24F})))};
 }
 
 isa::Element Dice::Element(bool floating) {

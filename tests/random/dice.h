@@ -2,6 +2,7 @@
 // makers.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -50,6 +51,10 @@ class Dice {
   int32_t Integer(int bits = 32);
   int32_t Number(bool floating) { return floating ? Float(usual_floats_) : Integer(); }
   std::vector<std::byte> Data(Flavor flavor, int64_t bytes);
+
+  // Operands `a`, `b` and `c` that chance would hardly ever bring together: nearly equal, nearly cancelling,
+  // or with a product at an end of the range.
+  std::array<int32_t, 3> RelatedOperands(bool floating);
 
   // Any but `index`.
   isa::Element Element(bool floating);

@@ -10,7 +10,7 @@ namespace {
 using isa::Element;
 using isa::Scaling;
 
-constexpr int kMostTiles = 36;
+constexpr int kMostTiles = 48;
 
 // With floating point, the first two areas of accumulators hold integers and the other two FP32, but for a
 // few instructions that take the one as the other.
@@ -34,10 +34,11 @@ void ChooseSource(Builder& builder, bool floating, auto& nest) {
 
 void AddWeights(Builder& builder, bool floating, int64_t tiles) {
   isa::Weights weights = {.counts = {builder.dice.Width(builder.chip.array)}};
-  for (int factor = 2; tiles > 1; ++factor) {
-    for (; tiles % factor == 0; tiles /= factor) {
-      weights.counts[builder.dice.Between(1, isa::Weights::kLoops - 1)] *= factor;
-    }
+  // The prime factors go to the loops in turn, or to only some of them.
+  const std::vector<int> loops = builder.dice.Shuffled(isa::Weights::kLoops - 1);
+  const int used = builder.dice.Width(static_cast<int>(loops.size()));
+  for (int factor = 2, turn = 0; tiles > 1; ++factor) {
+    for (; tiles % factor == 0; tiles /= factor) weights.counts[1 + loops[turn++ % used]] *= factor;
   }
   ChooseSource(builder, floating, weights);
   builder.Add(weights);

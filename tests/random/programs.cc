@@ -48,27 +48,43 @@ void AddStep(Builder& builder, bool tiles_wait) {
   }
 }
 
-// Signals that order no data, so that every semaphore is used, and at times filled until its giver waits.
+// Gives one semaphore as many signals as it holds, or a few more so that the giver waits, and then takes
+// them.
+void FillSemaphore(Builder& builder, Unit giver, Unit taker, std::vector<Instruction>& instructions) {
+  const int signals = isa::kSemaphoreLimit + (giver == Unit::kSequencer ? 0 : builder.dice.Below(4));
+  for (const Instruction& sync : {Instruction{isa::Sync{giver}, {.signals = Bit(taker)}},
+                                  Instruction{isa::Sync{taker}, {.waits = Bit(giver)}}}) {
+    const isa::Label top = builder.NewLabel();
+    instructions.insert(instructions.end(),
+                        {{isa::Scalar{Opcode::kAdd, kCounterRegister, 0, signals}},
+                         {top},
+                         sync,
+                         {isa::Scalar{Opcode::kSub, kCounterRegister, kCounterRegister, 1}},
+                         {isa::Branch{Opcode::kBne, kCounterRegister, 0, top}}});
+  }
+}
+
+// Signals that order no data, so that every semaphore is used.
 std::vector<Instruction> IdleSignals(Builder& builder) {
-  Dice& dice = builder.dice;
+  std::vector<Unit> units;
+  for (const int number : builder.dice.Shuffled(isa::kUnits)) {
+    if (builder.Uses(static_cast<Unit>(number))) units.push_back(static_cast<Unit>(number));
+  }
   std::vector<Instruction> instructions;
-  for (int pair = 0; pair < 4; ++pair) {
-    const std::vector<int> units = dice.Shuffled(isa::kUnits);
-    const auto giver = static_cast<Unit>(units[0]);
-    const auto taker = static_cast<Unit>(units[1]);
-    if (!builder.Uses(giver) || !builder.Uses(taker) || !builder.Uses(Unit::kSequencer)) continue;
-    const int most = isa::kSemaphoreLimit + (giver == Unit::kSequencer ? 0 : dice.Below(4));
-    const int signals = dice.OneIn(8) ? most : dice.Size(4);
-    for (const Instruction& sync : {Instruction{isa::Sync{giver}, {.signals = Bit(taker)}},
-                                    Instruction{isa::Sync{taker}, {.waits = Bit(giver)}}}) {
-      const isa::Label top = builder.NewLabel();
-      instructions.insert(instructions.end(),
-                          {{isa::Scalar{Opcode::kAdd, kCounterRegister, 0, signals}},
-                           {top},
-                           sync,
-                           {isa::Scalar{Opcode::kSub, kCounterRegister, kCounterRegister, 1}},
-                           {isa::Branch{Opcode::kBne, kCounterRegister, 0, top}}});
+  std::array<int32_t, isa::kUnits> waits = {};
+  for (const Unit giver : units) {
+    int32_t signals = 0;
+    for (const Unit taker : units) {
+      if (taker == giver || builder.dice.OneIn(2)) continue;
+      signals |= Bit(taker);
+      waits[static_cast<int>(taker)] |= Bit(giver);
     }
+    instructions.push_back({isa::Sync{giver}, {.signals = signals}});
+  }
+  for (const Unit taker : units)
+    instructions.push_back({isa::Sync{taker}, {.waits = waits[static_cast<int>(taker)]}});
+  if (units.size() >= 2 && builder.Uses(Unit::kSequencer) && builder.dice.OneIn(4)) {
+    FillSemaphore(builder, units[0], units[1], instructions);
   }
   return instructions;
 }

@@ -94,7 +94,10 @@ isa::Guard RandomGuard(Dice& dice, const isa::Counts& counts, int lanes, int64_t
   const isa::Strides strides =
       RandomStrides(dice, rows, std::min<int64_t>(room, dice.Between(2, 24) * lanes));
   if (dice.OneIn(2)) return {dice.Integer(), strides, dice.Integer() | INT32_MIN};
-  if (dice.OneIn(24)) return {dice.Integer(), strides, dice.Integer()};
+  if (dice.OneIn(12)) {
+    const int32_t base = dice.Of({dice.Integer(), -1, INT32_MAX - dice.Below(2 * lanes)});
+    return {base, strides, dice.Of({dice.Integer(), 0, INT32_MAX})};
+  }
   const Range reach = Reach(rows, strides);
   const auto trim = [&] { return dice.Between(-1, std::max<int64_t>(Length(reach) / 4, Length(reach) > 2)); };
   const int64_t low = trim();

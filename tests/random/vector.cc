@@ -1,5 +1,6 @@
 // Random vector instructions.
 #include <algorithm>
+#include <utility>
 
 #include "tests/random/builder.h"
 
@@ -14,6 +15,12 @@ constexpr int kStepLoop = 1;
 constexpr int kStreams = 4;
 constexpr uint8_t kLoaded = isa::kSourceLoaded;
 constexpr uint8_t kSmallConstant = isa::kSourceConstant;  // A distance at which `swap` finds a lane.
+
+VectorOp RandomOp(Dice& dice, bool floating) {
+  constexpr int kFirstFloat = static_cast<int>(VectorOp::kFadd);
+  constexpr int kOps = isa::kNames<VectorOp>.size();
+  return static_cast<VectorOp>(floating ? dice.Between(kFirstFloat, kOps - 1) : dice.Below(kFirstFloat));
+}
 
 // Makes one instruction, mostly of integer or mostly of floating-point steps.
 class VectorMaker {
@@ -51,6 +58,10 @@ class VectorMaker {
     if (steps * slots <= 2) SeldomStretch(dice_, 2, kLoops, vector_.counts);
     vector_.counts[0] = slots;
     vector_.counts[kStepLoop] = steps;
+    if (dice_.OneIn(32)) {
+      vector_.counts.fill(2);
+      ++vector_.counts[dice_.Below(kLoops)];
+    }
     vector_.reduce = dice_.Bits() & (dice_.OneIn(6) ? 0xff : 0xfc);
     GuardSource(dice_, vector_);
   }
@@ -91,13 +102,10 @@ class VectorMaker {
   }
 
   isa::VectorStep RandomStep() {
-    constexpr int kFirstFloat = static_cast<int>(VectorOp::kFadd);
-    constexpr int kOps = isa::kNames<VectorOp>.size();
     const bool floating = Floating();
     bool loads = false;
     isa::VectorStep step = {
-        .op =
-            static_cast<VectorOp>(floating ? dice_.Between(kFirstFloat, kOps - 1) : dice_.Below(kFirstFloat)),
+        .op = RandomOp(dice_, floating),
         .d = static_cast<uint8_t>(dice_.Below(isa::kVectorRegisters)),
         .a = RandomSource(loads),
         .b = RandomSource(loads),
@@ -213,9 +221,48 @@ void ShowRegisters(Builder& builder) {
   builder.Add(vector, {{written, Flavor::kWords}});
 }
 
+// Many operations on the same related operands, for the corners of the arithmetic.
+void AddSweep(Builder& builder) {
+  constexpr uint8_t kOperands = 3;
+  Dice& dice = builder.dice;
+  const bool floating = builder.Floating();
+  const int lanes = builder.chip.vector_lanes;
+  const int64_t rows = builder.area_bytes() / 4 / lanes;
+  const int steps = std::min<int64_t>(rows, 15);
+  const int slots = std::min<int64_t>(rows / steps, isa::kVectorSlots);
+  if (steps <= kOperands) return;
+  std::vector<int32_t> operands(kOperands * slots * lanes);
+  for (int lane = 0; lane < slots * lanes; ++lane) {
+    for (int at = lane; const int32_t operand : dice.RelatedOperands(floating)) {
+      operands[std::exchange(at, at + slots * lanes)] = operand;
+    }
+  }
+  const std::vector<int> areas = dice.Shuffled(Builder::kScratchAreas);
+  const Range source =
+      Place(dice, {.lanes = kOperands * slots * lanes, .element_bytes = 4}, builder.scratch(areas[0]))
+          .touched;
+  const int64_t offset = builder.Allocate(std::as_bytes(std::span(operands)));
+  builder.Add(isa::Load{.memory = {offset}, .buffer = {source.begin}, .bytes = Length(source)},
+              {{source, floating ? Flavor::kFloat32 : Flavor::kWords}});
+
+  isa::Vector vector = {.counts = {slots, steps},
+                        .stream1 = {source.begin, {4 * lanes, 4 * lanes * slots}},
+                        .lanes = lanes,
+                        .formats = {{{.element = Element::kInt32}, {.element = Element::kInt32}}}};
+  for (uint8_t step = 0; step < steps; ++step) {
+    vector.steps[step] = {.d = step, .a = kLoaded, .load = 1};
+    if (step < kOperands) continue;
+    vector.steps[step] = {
+        .op = RandomOp(dice, floating), .d = kOperands, .b = 1, .c = 2, .when = StoreWhen::kAlways};
+  }
+  const Range written = PlaceStream(builder, vector, builder.scratch(areas[1]));
+  builder.Add(vector, {{written, Flavor::kWords}});
+}
+
 }  // namespace
 
 void AddVector(Builder& builder) {
+  if (builder.dice.OneIn(4)) AddSweep(builder);
   VectorMaker(builder).Add();
   if (builder.dice.OneIn(6)) ShowRegisters(builder);
 }

@@ -1,1 +1,3 @@
-vtpu_test(reference SOURCES random_programs_test.cc LINKS vtpu_random_programs)
+vtpu_test(reference
+  SOURCES arithmetic_test.cc coverage_test.cc machine_test.cc random_programs_test.cc units_test.cc
+  LINKS vtpu_random_programs)
