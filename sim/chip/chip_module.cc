@@ -69,7 +69,7 @@ void ChipModule::EndAccess(RegisterMaster::Answer answer, sc_time delay) {
 
 // Stops early when a register access ends, so that the host's next one does not wait for a quantum.
 void ChipModule::RunAhead() {
-  const sc_time start = sc_core::sc_time_stamp();
+  const sc_time& start = sc_core::sc_time_stamp();
   sc_time now = start;
   std::optional<RegisterMaster::Answer> answer;
   do {

@@ -50,11 +50,13 @@ void Labels::TakeTrueClasses(const Tensor& tensor, SampleCounts samples) {
 }
 
 void Labels::TakeNames(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF", kSpace = " \t\r";
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF", kSpace = " \t";
   if (!names_.empty()) throw InputError("--labels takes one file of class names");
   if (text.find('\0') != std::string_view::npos) throw InputError("class names must be UTF-8 text");
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  std::istringstream lines{std::string(text)};
+  std::string with_newlines(text);
+  std::ranges::replace(with_newlines, '\r', '\n');
+  std::istringstream lines(with_newlines);
   for (std::string line; std::getline(lines, line);) {
     line.erase(line.find_last_not_of(kSpace) + 1);
     if (!line.empty()) names_.push_back(line.substr(line.find_first_not_of(kSpace)));

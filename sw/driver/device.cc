@@ -160,8 +160,8 @@ void Device::DrainMarks() {
     const uint64_t previous = marks_.empty() ? 0 : marks_.back().cycle;
     const uint32_t elapsed =
         transport_->ReadRegister(registers::kMarkCycle) - static_cast<uint32_t>(previous);
-    for (uint8_t unit = 0; unit < isa::kNames<isa::Unit>.size(); ++unit) {
-      if (units >> unit & 1) marks_.push_back({isa::Unit{unit}, previous + elapsed});
+    for (size_t unit = 0; unit < isa::kNames<isa::Unit>.size(); ++unit) {
+      if (units >> unit & 1) marks_.push_back({static_cast<isa::Unit>(unit), previous + elapsed});
     }
   }
 }

@@ -18,6 +18,7 @@ class ModelTransport final : public Transport {
     if (const uint32_t* setting = Setting(offset)) return *setting;
     const uint32_t parameter = (offset - registers::kParameters) / sizeof(uint32_t);
     if (parameter < registers::kParametersCount) return chip_.ToWords()[parameter];
+    if (offset == registers::kMarkCycle && !run_.marks.empty()) run_.marks.pop_front();
     // clang-format off
     switch (offset) {
       case registers::kIdentity: return isa::kIdentity;
@@ -28,10 +29,9 @@ class ModelTransport final : public Transport {
       case registers::kFault: return run_.fault.Pack();
       case registers::kProgramCounter: return run_.word;
       case registers::kMarkUnits: return run_.marks.empty() ? 0 : 1U << static_cast<int>(run_.marks.front());
+      default: return 0;
     }
     // clang-format on
-    if (offset == registers::kMarkCycle && !run_.marks.empty()) run_.marks.pop_front();
-    return 0;
   }
 
   void WriteRegister(uint32_t offset, uint32_t value) override {

@@ -71,7 +71,7 @@ class RunTest(CommandTest):
 
     def test_labels_give_names_and_accuracy(self):
         self.save("true.npy", np.uint8([0, 3, 3]))
-        for names in ("ant\nbee\n007\nnaïve fly", "\ufeffant\r\nbee\r\n007 \r\nnaïve fly\r\n\r\n"):
+        for names in ("ant\nbee\r007\nnaïve fly", "\ufeffant\r\nbee\r\n007 \r\nnaïve fly\r\n\r\n"):
             text = self.vtpu(*self.copy, "--labels", "true.npy", self.write("names.txt", names)).stdout
             self.assertIn("0  ant\n  1  007 (labelled naïve fly)\n  2  naïve fly\n", text)
             self.assertIn("accuracy: 2 of 3 (66.7%)", text)
