@@ -109,7 +109,7 @@ struct Kernel {
   Shape loops;
   size_t parallel = 0;  // The loops from here on are reductions.
   std::vector<Operand> inputs;
-  std::optional<Operand> output;
+  std::optional<Operand> output;  // Dense in the parallel loops, in their order.
 
   bool Reduces(Loop loop) const { return loop >= parallel; }
   // The inputs, then the output.

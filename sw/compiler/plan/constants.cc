@@ -9,51 +9,22 @@
 namespace vtpu::compiler {
 namespace {
 
-// The loops for which `follows` holds, and then those of `last`.
-std::vector<Loop> AxisOrder(const Kernel& kernel, const auto& follows, const std::vector<Loop>& last) {
-  std::vector<Loop> order;
-  for (Loop loop = 0; loop < kernel.loops.size(); ++loop) {
-    if (follows(loop) && std::ranges::count(last, loop) == 0) order.push_back(loop);
-  }
-  for (const Loop loop : last) {
-    if (loop != kNoLoop) order.push_back(loop);
-  }
-  return order;
-}
-
-void LayOut(Plan& plan, const Shape& loops, Operand& operand, const std::vector<Loop>& order, DType dtype) {
-  Operand laid_out = {.dtype = dtype};
-  graph::Access access = {.fill = operand.fill};
-  for (const AffineIndex& axis : operand.axes) access.axes.push_back({axis.offset, {}});
-  for (const Loop loop : order) {
-    laid_out.shape.push_back(loops[loop]);
-    laid_out.axes.push_back(graph::MakeIndex(loops.size(), {{loop}}));
-    for (size_t axis = 0; axis < operand.axes.size(); ++axis) {
-      access.axes[axis].coefficients.push_back(operand.axes[axis].coefficients[loop]);
-    }
-  }
-  graph::Graph graph;
-  const graph::NodeId source =
-      graph.AddConstant(plan.values[operand.value].constant->Reshaped(operand.shape));
-  const graph::NodeId view = graph.AddView(source, laid_out.shape, std::move(access));
-  laid_out.value = plan.Add(EvaluateNode(graph, graph.AddConvert(view, dtype)));
-  operand = std::move(laid_out);
-}
-
-void LayOutInput(Plan& plan, const Kernel& kernel, Operand& input, std::vector<Loop> last) {
+void LayOutIfConstant(Plan& plan, const Kernel& kernel, Operand& input, std::vector<Loop> last) {
   if (!plan.IsConstant(input)) return;
-  const auto follows = [&](Loop loop) { return input.Follows(loop); };
-  std::erase_if(last, [&](Loop loop) { return !follows(loop); });
-  LayOut(plan, kernel.loops, input, AxisOrder(kernel, follows, last), input.dtype);
+  std::erase_if(last, [&](Loop loop) { return !input.Follows(loop); });
+  LayOut(plan, kernel, input, last);
 }
 
 // One position indexes all of the arrays, and moves with the lanes.
 void LayOutArrays(Plan& plan, Kernel& kernel, const Product& product) {
-  const std::vector<Loop> order =
-      AxisOrder(kernel, [&](Loop loop) { return ChangesChannel(kernel, loop); }, {product.column});
+  std::vector<Loop> order;
+  for (Loop loop = 0; loop < kernel.parallel; ++loop) {
+    if (loop != product.column && ChangesChannel(kernel, loop)) order.push_back(loop);
+  }
+  if (product.column != kNoLoop) order.push_back(product.column);
   for (size_t i = Product::kArrays; i < kernel.inputs.size(); ++i) {
-    Operand& array = kernel.inputs[i];
-    LayOut(plan, kernel.loops, array, order, i == product.epilogue.exponents ? DType::kInt8 : array.dtype);
+    if (i == product.epilogue.exponents) kernel.inputs[i].dtype = DType::kInt8;
+    LayOut(plan, kernel, kernel.inputs[i], order);
   }
 }
 
@@ -71,15 +42,43 @@ Kernel TableKernel(Plan& plan, const Tensor& table, graph::LayerId layer) {
 
 }  // namespace
 
+Rearrangement Rearrange(const Operand& operand, const Shape& loops, const std::vector<Loop>& last) {
+  std::vector<Loop> order;
+  for (Loop loop = 0; loop < loops.size(); ++loop) {
+    if (operand.Follows(loop) && std::ranges::count(last, loop) == 0) order.push_back(loop);
+  }
+  order.insert(order.end(), last.begin(), last.end());
+  Rearrangement rearranged = {operand, {.dtype = operand.dtype, .fill = operand.fill}};
+  for (AffineIndex& axis : rearranged.source.axes) axis.coefficients.clear();
+  for (const Loop loop : order) {
+    rearranged.result.shape.push_back(loops[loop]);
+    rearranged.result.axes.push_back(graph::MakeIndex(loops.size(), {{loop}}));
+    for (size_t axis = 0; axis < operand.axes.size(); ++axis) {
+      rearranged.source.axes[axis].coefficients.push_back(operand.axes[axis].coefficients[loop]);
+    }
+  }
+  return rearranged;
+}
+
+void LayOut(Plan& plan, const Kernel& kernel, Operand& constant, const std::vector<Loop>& last) {
+  auto [source, result] = Rearrange(constant, kernel.loops, last);
+  graph::Graph graph;
+  const graph::NodeId elements =
+      graph.AddConstant(plan.values[source.value].constant->Reshaped(source.shape));
+  const graph::NodeId view = graph.AddView(elements, result.shape, {source.axes, source.fill});
+  result.value = plan.Add(EvaluateNode(graph, graph.AddConvert(view, result.dtype)));
+  constant = std::move(result);
+}
+
 void LayOutConstants(Plan& plan) {
   for (Kernel& kernel : plan.kernels) {
     if (const auto* product = std::get_if<Product>(&kernel.work)) {
-      LayOutInput(plan, kernel, kernel.inputs[Product::kRows],
-                  {product->filter ? product->column : product->depth});
-      LayOutInput(plan, kernel, kernel.inputs[Product::kWeights], {product->depth, product->column});
+      LayOutIfConstant(plan, kernel, kernel.inputs[Product::kRows],
+                       {product->filter ? product->column : product->depth});
+      LayOutIfConstant(plan, kernel, kernel.inputs[Product::kWeights], {product->depth, product->column});
       LayOutArrays(plan, kernel, *product);
     } else if (const auto* program = std::get_if<VectorProgram>(&kernel.work)) {
-      for (Operand& input : kernel.inputs) LayOutInput(plan, kernel, input, {program->lane});
+      for (Operand& input : kernel.inputs) LayOutIfConstant(plan, kernel, input, {program->lane});
     }
   }
 }

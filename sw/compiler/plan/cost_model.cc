@@ -96,4 +96,9 @@ double CopyCycles(const isa::ChipConfig& chip, int64_t bytes, int64_t runs) {
   return std::max(beats, runs + kSetUpCycles);
 }
 
+double HandOverCycles(const isa::ChipConfig& chip, int64_t bytes) {
+  constexpr double kLatencyCycles = 100;
+  return kLatencyCycles + (bytes > chip.buffer_bytes / 4 ? 2 * CopyCycles(chip, bytes, 1) : 0);
+}
+
 }  // namespace vtpu::compiler

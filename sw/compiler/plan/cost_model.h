@@ -15,4 +15,7 @@ double DrainCycles(const Kernel& kernel, const isa::ChipConfig& chip, const Shap
 // Those of the memory ports, for one instruction that copies `runs` runs of `bytes` in all.
 double CopyCycles(const isa::ChipConfig& chip, int64_t bytes, int64_t runs);
 
+// What it costs to pass a value of this size from one kernel to the next.
+double HandOverCycles(const isa::ChipConfig& chip, int64_t bytes);
+
 }  // namespace vtpu::compiler

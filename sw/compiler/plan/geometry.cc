@@ -24,6 +24,17 @@ bool IsRowLoop(const Kernel& kernel, Loop loop) {
          !kernel.inputs[Product::kWeights].Follows(loop);
 }
 
+int64_t Slide(const Operand& rows, Loop position, Loop tap) {
+  const auto moved =
+      std::ranges::find_if(rows.axes, [&](const auto& axis) { return axis.coefficients[tap] != 0; });
+  if (moved == rows.axes.end()) return 0;
+  const int64_t stride = moved->coefficients[position] / moved->coefficients[tap];
+  const auto slides = [&](const AffineIndex& axis) {
+    return axis.coefficients[position] == stride * axis.coefficients[tap];
+  };
+  return stride > 0 && stride <= kMaxCount && std::ranges::all_of(rows.axes, slides) ? stride : 0;
+}
+
 int64_t StreamPositions(const Product& product, int64_t outputs, int64_t taps) {
   return outputs + ((taps - 1) / product.stride);
 }

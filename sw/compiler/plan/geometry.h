@@ -16,6 +16,9 @@ int64_t Width(const Kernel& kernel, const isa::ChipConfig& chip, Loop loop);
 // Whether the loop gives a product new rows for the same weights.
 bool IsRowLoop(const Kernel& kernel, Loop loop);
 
+// How many steps of `tap` move the operand as one step of `position` does, or 0 if no number does.
+int64_t Slide(const Operand& rows, Loop position, Loop tap);
+
 // A filter's stream has this many positions for `outputs` results of `taps` taps.
 int64_t StreamPositions(const Product& product, int64_t outputs, int64_t taps);
 

@@ -21,19 +21,6 @@ void EraseAxis(Operand& operand, size_t axis) {
   operand.axes.erase(operand.axes.begin() + axis);
 }
 
-// Makes one axis of `axis` and the one before. The inner one must stay in range, as it loses its bounds.
-void JoinAxes(Operand& operand, size_t axis) {
-  AffineIndex& outer = operand.axes[axis - 1];
-  const AffineIndex& inner = operand.axes[axis];
-  const int64_t size = operand.shape[axis];
-  outer.offset = (outer.offset * size) + inner.offset;
-  for (Loop loop = 0; loop < outer.coefficients.size(); ++loop) {
-    outer.coefficients[loop] = (outer.coefficients[loop] * size) + inner.coefficients[loop];
-  }
-  operand.shape[axis - 1] *= size;
-  EraseAxis(operand, axis);
-}
-
 // Joins two axes if need be, so that a step of the loop before `inner` is a whole pass of `inner`.
 bool MakeLoopsJoinable(Operand& operand, const Shape& loops, Loop inner) {
   const auto joinable = [&](const AffineIndex& axis) {
@@ -57,7 +44,39 @@ void TryToJoinLoops(Kernel& kernel, Loop inner) {
   EraseLoop(kernel, inner - 1);
 }
 
+// Points `operand` at a copy that holds the padding of one axis, and returns the kernel that makes it.
+Kernel PadAxis(Plan& plan, const Kernel& reader, Operand& operand, size_t axis) {
+  AffineIndex& index = operand.axes[axis];
+  const auto [first, last] = Reach(index, Shape(reader.loops.size()), reader.loops);
+  const size_t rank = operand.shape.size();
+  Operand source = operand;
+  source.axes = IdentityAxes(rank, rank);
+  source.axes[axis].offset = first;
+
+  index.offset -= first;
+  operand.shape[axis] = last - first + 1;
+  operand.value = plan.Add(TensorType{operand.dtype, operand.shape});
+  return CopyKernel(std::move(source), operand.value, operand.shape, reader.layer);
+}
+
+}  // namespace
+
+void JoinAxes(Operand& operand, size_t axis) {
+  AffineIndex& outer = operand.axes[axis - 1];
+  const AffineIndex& inner = operand.axes[axis];
+  const int64_t size = operand.shape[axis];
+  outer.offset = (outer.offset * size) + inner.offset;
+  for (Loop loop = 0; loop < outer.coefficients.size(); ++loop) {
+    outer.coefficients[loop] = (outer.coefficients[loop] * size) + inner.coefficients[loop];
+  }
+  operand.shape[axis - 1] *= size;
+  EraseAxis(operand, axis);
+}
+
 void Simplify(Kernel& kernel) {
+  // With an axis for each loop, a tile's part of the output has no gaps that its store would overwrite.
+  kernel.output->shape.assign(kernel.loops.begin(), kernel.loops.begin() + kernel.parallel);
+  kernel.output->axes = IdentityAxes(kernel.parallel, kernel.loops.size());
   for (Loop loop = kernel.loops.size(); loop-- > 0;) {
     if (kernel.loops[loop] == 1) EraseLoop(kernel, loop);
   }
@@ -74,27 +93,17 @@ void Simplify(Kernel& kernel) {
   }
 }
 
-// Points `operand` at a copy that holds the padding of one axis, and returns the kernel that makes it.
-Kernel PadAxis(Plan& plan, const Kernel& reader, Operand& operand, size_t axis) {
-  AffineIndex& index = operand.axes[axis];
-  const auto [first, last] = Reach(index, Shape(reader.loops.size()), reader.loops);
-  const size_t rank = operand.shape.size();
-  Operand source = operand;
-  source.axes = IdentityAxes(rank, rank);
-  source.axes[axis].offset = first;
-
-  index.offset -= first;
-  operand.shape[axis] = last - first + 1;
-  operand.value = plan.Add(TensorType{operand.dtype, operand.shape});
-  return {.work = CopyProgram(operand.dtype),
-          .layer = reader.layer,
-          .loops = operand.shape,
-          .parallel = rank,
-          .inputs = {source},
-          .output = Operand{operand.value, operand.dtype, operand.shape, IdentityAxes(rank, rank)}};
+Kernel CopyKernel(Operand source, ValueId target, const Shape& shape, graph::LayerId layer) {
+  const DType dtype = source.dtype;
+  Kernel copy = {.work = CopyProgram(dtype),
+                 .layer = layer,
+                 .loops = shape,
+                 .parallel = shape.size(),
+                 .inputs = {std::move(source)},
+                 .output = Operand{target, dtype}};
+  Simplify(copy);
+  return copy;
 }
-
-}  // namespace
 
 void SimplifyLoops(Plan& plan) {
   for (Kernel& kernel : std::exchange(plan.kernels, {})) {
@@ -102,7 +111,6 @@ void SimplifyLoops(Plan& plan) {
     for (Operand& input : kernel.inputs) {
       while (!plan.IsConstant(input) && input.RowGuardedAxes(kernel.loops).size() > kRowGuards) {
         Kernel copy = PadAxis(plan, kernel, input, input.RowGuardedAxes(kernel.loops).front());
-        Simplify(copy);
         if (NumElements(copy.loops) > 0) plan.kernels.push_back(std::move(copy));
       }
     }

@@ -7,8 +7,16 @@ namespace vtpu::compiler {
 
 // Drops loops that run once, joins neighbours that walk every operand as one loop would, and puts kNoLoop
 // first. Joining is what packs a convolution's tap columns and channels into the same lanes.
-//
-// An operand that is padded on more axes than a unit has guards is first copied with some of its padding.
+void Simplify(Kernel& kernel);
+
+// Simplifies every kernel. An operand that is padded on more axes than a unit has guards is first copied with
+// some of its padding.
 void SimplifyLoops(Plan& plan);
+
+// Makes one axis of `axis` and the one before. The inner one must stay in range, as it loses its bounds.
+void JoinAxes(Operand& operand, size_t axis);
+
+// The simplified kernel that fills `target` from `source`, whose loops are the axes of `shape`.
+Kernel CopyKernel(Operand source, ValueId target, const Shape& shape, graph::LayerId layer);
 
 }  // namespace vtpu::compiler

@@ -5,22 +5,11 @@
 #include <utility>
 
 #include "sw/compiler/plan/cost_model.h"
+#include "sw/compiler/plan/geometry.h"
+#include "sw/compiler/plan/rewrites.h"
 
 namespace vtpu::compiler {
 namespace {
-
-// The `stride` for which a step of `position` moves the operand as that many steps of `tap` do, or 0.
-int64_t WindowStride(const Operand& rows, Loop position, Loop tap) {
-  const auto moved =
-      std::ranges::find_if(rows.axes, [&](const auto& axis) { return axis.coefficients[tap] != 0; });
-  if (moved == rows.axes.end()) return 0;
-  const int64_t stride = moved->coefficients[position] / moved->coefficients[tap];
-  const auto slides = [&](const AffineIndex& axis) {
-    return axis.coefficients[position] == stride * axis.coefficients[tap];
-  };
-  return stride > 0 && stride <= (1 << isa::kCountBits) && std::ranges::all_of(rows.axes, slides) ? stride
-                                                                                                  : 0;
-}
 
 bool IsPlainCopy(const Kernel& kernel, const VectorProgram& program) {
   const isa::StreamFormat plain = {.element = program.formats.back().element};
@@ -33,7 +22,8 @@ class Mapper {
  public:
   Mapper(const Plan& plan, const isa::ChipConfig& chip) : plan_(plan), chip_(chip) {}
 
-  Kernel Map(Kernel kernel) && {
+  // Returns the estimated cycles.
+  double Map(Kernel& kernel) && {
     if (auto* product = std::get_if<Product>(&kernel.work)) {
       TryProducts(kernel);
       std::swap(kernel.inputs[Product::kRows], kernel.inputs[Product::kWeights]);
@@ -42,7 +32,8 @@ class Mapper {
     } else {
       TryVectors(kernel);
     }
-    return std::move(best_);
+    kernel = std::move(best_);
+    return fewest_;
   }
 
  private:
@@ -87,7 +78,7 @@ class Mapper {
     if (plan_.IsConstant(rows)) return;
     for (product.depth = kernel.parallel; product.depth < kernel.loops.size(); ++product.depth) {
       for (product.position = 0; product.position < kernel.parallel; ++product.position) {
-        product.stride = WindowStride(rows, product.position, product.depth);
+        product.stride = Slide(rows, product.position, product.depth);
         if (product.stride == 0 || kernel.inputs[Product::kWeights].Follows(product.position)) continue;
         rows.overrun = product.stride > 1 ? product.position : kNoLoop;
         if (rows.RowGuardedAxes(kernel.loops).size() <= kRowGuards) Try(kernel);
@@ -128,10 +119,32 @@ class Mapper {
   double fewest_ = std::numeric_limits<double>::infinity();
 };
 
+// Maps the kernels, and returns their estimated cycles.
+double MapAll(const Plan& plan, const isa::ChipConfig& chip, std::vector<Kernel>& kernels) {
+  double cycles = 0;
+  for (Kernel& kernel : kernels) {
+    cycles += Mapper(plan, chip).Map(kernel);
+    if (&kernel != &kernels.back())
+      cycles += HandOverCycles(chip, plan.values[kernel.output->value].type.num_bytes());
+  }
+  return cycles;
+}
+
 }  // namespace
 
 void MapLoops(Plan& plan, const isa::ChipConfig& chip) {
-  for (Kernel& kernel : plan.kernels) kernel = Mapper(plan, chip).Map(kernel);
+  for (const Kernel& kernel : std::exchange(plan.kernels, {})) {
+    std::vector<Kernel> best = {kernel};
+    // A rewrite has costs that the estimate does not see, such as larger weights.
+    double fewest = MapAll(plan, chip, best) * 15 / 16;
+    for (std::vector<Kernel>& rewrite : Rewrites(plan, kernel, chip)) {
+      const double cycles = MapAll(plan, chip, rewrite);
+      if (cycles >= fewest) continue;
+      fewest = cycles;
+      best = std::move(rewrite);
+    }
+    plan.kernels.insert(plan.kernels.end(), best.begin(), best.end());
+  }
 }
 
 }  // namespace vtpu::compiler

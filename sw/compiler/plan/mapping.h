@@ -6,8 +6,8 @@
 
 namespace vtpu::compiler {
 
-// Tries every mapping that the operands' layouts allow, and keeps the one with the fewest estimated cycles.
-// A constant allows any, since it is laid out afterwards.
+// Tries every mapping that the operands' layouts allow, for the kernel and for its rewrites, and keeps the
+// one with the fewest estimated cycles. A constant allows any, since it is laid out afterwards.
 void MapLoops(Plan& plan, const isa::ChipConfig& chip);
 
 }  // namespace vtpu::compiler

@@ -91,10 +91,16 @@ class Estimator {
       // A constant's tiles are each stored in one piece.
       contiguous = contiguous && (extent == operand.shape[axis] || plan_.IsConstant(operand));
     }
+    // Tiles that are cut short move less.
+    double bytes = elements * SizeOf(plan_.values[operand.value].type.dtype);
+    for (Loop loop = 0; loop < tile.size() && !whole; ++loop) {
+      if (operand.Follows(loop))
+        bytes *= static_cast<double>(kernel_.loops[loop]) / (tiles_[loop] * tile[loop]);
+    }
     const double copies = whole ? 1 : Changes(operand, order, order.size());
     return {{copies > 1 ? 2 : 1, RoundUp(elements * SizeOf(operand.dtype), chip_.row_bytes), whole},
             copies,
-            CopyCycles(chip_, elements * SizeOf(plan_.values[operand.value].type.dtype), runs)};
+            CopyCycles(chip_, bytes, runs)};
   }
 
   // A loop that the operand does not follow visits the same tiles again. Finds the outermost such loop whose
@@ -116,25 +122,27 @@ class Estimator {
     }
   }
 
-  // Tiles that are cut short make a loop this much of what whole ones would.
-  double Fullness(const Shape& counts, Loop loop) const {
-    const int64_t width = Width(kernel_, chip_, loop);
-    if (counts[loop] < width) return 1;
-    return static_cast<double>(CeilDiv(kernel_.loops[loop], width)) /
-           (tiles_[loop] * CeilDiv(counts[loop], width));
+  // The sum of `cycles` over the tiles of the loops below `end`. The last along each loop may be cut short.
+  double SumOverTiles(auto cycles, Shape& counts, Loop end) const {
+    if (end == 0) return cycles(kernel_, chip_, counts);
+    const Loop loop = end - 1;
+    const int64_t full = counts[loop];
+    double sum = SumOverTiles(cycles, counts, loop) * (kernel_.loops[loop] / full);
+    counts[loop] = kernel_.loops[loop] % full;
+    if (counts[loop] > 0) sum += SumOverTiles(cycles, counts, loop);
+    counts[loop] = full;
+    return sum;
   }
 
-  double TotalCycles(const Shape& counts) {
+  double TotalCycles(Shape counts) {
     double tiles = 1;
     double outputs = 1;
-    double fullness = 1;
     for (Loop loop = 0; loop < counts.size(); ++loop) {
       tiles *= tiles_[loop];
       if (!kernel_.Reduces(loop)) outputs *= tiles_[loop];
-      fullness *= Fullness(counts, loop);
     }
-    const double compute = ComputeCycles(kernel_, chip_, counts);
-    const double drain = DrainCycles(kernel_, chip_, counts);
+    const double compute = SumOverTiles(ComputeCycles, counts, counts.size()) / tiles;
+    const double drain = SumOverTiles(DrainCycles, counts, kernel_.parallel) / outputs;
     const double store = kernel_.output ? traffic_.back().cycles : 0;
     const double work = std::max(compute, std::max(drain, store) * outputs / tiles);
 
@@ -154,9 +162,11 @@ class Estimator {
 
     // Nothing hides the first loads or the last drain and store. The other units run beside the MXU, and
     // its next kernel waits for one of their tiles.
-    const double ends = std::min(loads, work) + (drain > 0 ? drain : compute) + store;
+    const double ends =
+        std::min(loads, work) +
+        (drain > 0 ? DrainCycles(kernel_, chip_, counts) : ComputeCycles(kernel_, chip_, counts)) + store;
     // Loads and stores share the memory, and less traffic is better even where it is hidden.
-    return ((cycles + (all_copies / 32)) * fullness) + ends;
+    return cycles + ends + (all_copies / 32);
   }
 
   const Plan& plan_;
