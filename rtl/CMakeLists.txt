@@ -1,6 +1,11 @@
 set(VTPU_PRESETS "tiny;edge;cloud" CACHE STRING "The presets to verilate, by their names in rtl/presets")
 set(VTPU_SIMD_FLAGS "-march=native" CACHE STRING "Instructions that the verilated chips may use")
 
+# ccache takes -march=native for the same flag on every host. This names what it means here.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${VTPU_SIMD_FLAGS} -dM -E -x c++ /dev/null OUTPUT_VARIABLE simd_macros)
+string(MD5 simd_digest "${simd_macros}")
+set(VTPU_FAST_FLAGS -O3 ${VTPU_SIMD_FLAGS} -frandom-seed=${simd_digest} CACHE INTERNAL "")
+
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter GLOBAL)
 find_package(Threads REQUIRED GLOBAL)
 find_package(verilator 5.006 REQUIRED)
@@ -64,7 +69,7 @@ function(vtpu_verilate target)
   target_link_libraries(${target} PUBLIC vtpu_verilated)
   set_source_files_properties(${folder}/cold.cc PROPERTIES COMPILE_OPTIONS -O0)
   if(ARG_FAST)
-    set_source_files_properties(${folder}/hot.cc PROPERTIES COMPILE_OPTIONS "-O3;${VTPU_SIMD_FLAGS}")
+    set_source_files_properties(${folder}/hot.cc PROPERTIES COMPILE_OPTIONS "${VTPU_FAST_FLAGS}")
   else()
     set_source_files_properties(${folder}/hot.cc PROPERTIES COMPILE_OPTIONS -O1)
   endif()
