@@ -37,9 +37,8 @@ std::vector<isa::Port> Ports(const graph::Graph& graph, const std::vector<graph:
                              const std::vector<ValueId>& values, const Placement& placement) {
   std::vector<isa::Port> placed;
   for (const graph::Port& port : ports) {
-    placed.push_back({port.name, graph.type(port.node), placement.homes[values[placed.size()]].address});
-    if (port.quantization)
-      placed.back().quantization = {port.quantization->scale, port.quantization->zero_point};
+    const int64_t address = placement.homes[values[placed.size()]].address;
+    placed.push_back({port.name, graph.type(port.node), address, port.quantization});
   }
   return placed;
 }

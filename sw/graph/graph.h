@@ -7,16 +7,9 @@
 #include <vector>
 
 #include "sw/graph/node.h"
+#include "sw/tensor/quantization.h"
 
 namespace vtpu::graph {
-
-// An integer q stands for the real number scale * (q - zero_point).
-struct Quantization {
-  float scale = 1;
-  int32_t zero_point = 0;
-
-  bool operator==(const Quantization&) const = default;
-};
 
 // An input or output of the model.
 struct Port {

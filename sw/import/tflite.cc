@@ -78,7 +78,8 @@ graph::Graph Import(const Model& model) {
   graph::Graph graph;
   Values values(model, graph);
   for (const int32_t input : model.subgraph().inputs) {
-    values.Define(input, graph.AddInput(model.Name(input), model.Type(input), model.Quantization(input)));
+    values.Define(input,
+                  graph.AddInput(model.Name(input), model.Type(input), model.TensorQuantization(input)));
   }
   for (const auto& op : model.subgraph().operators) {
     try {
@@ -90,7 +91,7 @@ graph::Graph Import(const Model& model) {
   if (model.subgraph().outputs.empty()) throw InputError("the model has no outputs");
   for (const int32_t output : model.subgraph().outputs) {
     graph.AddOutput(model.Name(output), values.Get(output, model.Type(output).shape),
-                    model.Quantization(output));
+                    model.TensorQuantization(output));
   }
   return graph;
 }

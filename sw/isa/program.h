@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sw/isa/chip_config.h"
+#include "sw/tensor/quantization.h"
 #include "sw/tensor/type.h"
 
 namespace vtpu::isa {
@@ -18,14 +19,6 @@ struct Segment {
   std::vector<std::byte> bytes;
 
   bool operator==(const Segment&) const = default;
-};
-
-// An integer q stands for `scale * (q - zero_point)`.
-struct Quantization {
-  float scale = 1;
-  int32_t zero_point = 0;
-
-  bool operator==(const Quantization&) const = default;
 };
 
 // An input or an output: a dense tensor in the memory window.

@@ -9,7 +9,6 @@
 
 namespace vtpu::tflite::test {
 
-using graph::Quantization;
 using schema::Activation;
 using schema::Padding;
 

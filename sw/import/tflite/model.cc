@@ -114,12 +114,12 @@ std::optional<Tensor> Model::Data(int32_t index) const {
   return Tensor(Type(index), {bytes.begin(), bytes.end()});
 }
 
-std::optional<graph::Quantization> Model::Quantization(int32_t index) const {
-  const std::vector<graph::Quantization> all = ChannelQuantization(index, /*axis=*/-1);
+std::optional<Quantization> Model::TensorQuantization(int32_t index) const {
+  const std::vector<Quantization> all = ChannelQuantization(index, /*axis=*/-1);
   return all.empty() ? std::nullopt : std::optional(all.front());
 }
 
-std::vector<graph::Quantization> Model::ChannelQuantization(int32_t index, int32_t axis) const {
+std::vector<Quantization> Model::ChannelQuantization(int32_t index, int32_t axis) const {
   const schema::TensorT& entry = tensor(index);
   if (!entry.quantization) return {};
   const schema::QuantizationT& stored = *entry.quantization;
@@ -137,7 +137,7 @@ std::vector<graph::Quantization> Model::ChannelQuantization(int32_t index, int32
     throw InputError("the tensor '{}' has {} scales and {} zero points", Name(index), count,
                      stored.zero_point.size());
   }
-  std::vector<graph::Quantization> all;
+  std::vector<Quantization> all;
   for (int64_t channel = 0; channel < count; ++channel) {
     const float scale = stored.scale[channel];
     const int64_t zero_point = stored.zero_point[channel % stored.zero_point.size()];

@@ -33,9 +33,9 @@ class Model {
   // Nothing, unless the tensor is a constant.
   std::optional<Tensor> Data(int32_t index) const;
   // Nothing, if the tensor is not quantized. Refuses a tensor that is quantized by channel.
-  std::optional<graph::Quantization> Quantization(int32_t index) const;
+  std::optional<Quantization> TensorQuantization(int32_t index) const;
   // None, one for the whole tensor, or one for each entry of `axis`.
-  std::vector<graph::Quantization> ChannelQuantization(int32_t index, int32_t axis) const;
+  std::vector<Quantization> ChannelQuantization(int32_t index, int32_t axis) const;
 
  private:
   const schema::OperatorCodeT& CodeEntry(const schema::OperatorT& op) const;

@@ -28,13 +28,11 @@ Tensor Operation::ConstantInput(size_t i) const {
   return *std::move(data);
 }
 
-std::vector<graph::Quantization> Operation::ChannelQuantization(size_t i, int32_t axis) const {
+std::vector<Quantization> Operation::ChannelQuantization(size_t i, int32_t axis) const {
   return RequireQuantization(InputTensor(i), axis);
 }
 
-graph::Quantization Operation::OutputQuantization() const {
-  return RequireQuantization(op_.outputs[0], -1).front();
-}
+Quantization Operation::OutputQuantization() const { return RequireQuantization(op_.outputs[0], -1).front(); }
 
 void Operation::RequireOutputShape(graph::NodeId node) const {
   const Shape declared = model_.Type(op_.outputs[0]).shape;
@@ -49,8 +47,8 @@ int32_t Operation::InputTensor(size_t i) const {
   return op_.inputs[i];
 }
 
-std::vector<graph::Quantization> Operation::RequireQuantization(int32_t tensor, int32_t axis) const {
-  std::vector<graph::Quantization> all = model_.ChannelQuantization(tensor, axis);
+std::vector<Quantization> Operation::RequireQuantization(int32_t tensor, int32_t axis) const {
+  std::vector<Quantization> all = model_.ChannelQuantization(tensor, axis);
   if (all.empty()) throw InputError("the tensor '{}' has no quantization", model_.Name(tensor));
   return all;
 }

@@ -43,10 +43,10 @@ class Operation {
   Shape InputShape(size_t i, size_t rank) const;
   Tensor ConstantInput(size_t i) const;
 
-  graph::Quantization InputQuantization(size_t i) const { return ChannelQuantization(i, -1).front(); }
+  Quantization InputQuantization(size_t i) const { return ChannelQuantization(i, -1).front(); }
   // One for the whole input, or one for each entry of `axis`.
-  std::vector<graph::Quantization> ChannelQuantization(size_t i, int32_t axis) const;
-  graph::Quantization OutputQuantization() const;
+  std::vector<Quantization> ChannelQuantization(size_t i, int32_t axis) const;
+  Quantization OutputQuantization() const;
 
   // Throws unless the node has the shape that the model declares for the operator's output.
   void RequireOutputShape(graph::NodeId node) const;
@@ -63,7 +63,7 @@ class Operation {
 
  private:
   int32_t InputTensor(size_t i) const;
-  std::vector<graph::Quantization> RequireQuantization(int32_t tensor, int32_t axis) const;
+  std::vector<Quantization> RequireQuantization(int32_t tensor, int32_t axis) const;
 
   const Model& model_;
   const schema::OperatorT& op_;

@@ -14,7 +14,6 @@ namespace {
 
 using graph::Graph;
 using graph::NodeId;
-using graph::Quantization;
 using enum graph::ElementwiseOp;
 
 template <typename Options>

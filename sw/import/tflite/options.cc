@@ -9,7 +9,6 @@ namespace {
 
 using graph::Graph;
 using graph::NodeId;
-using graph::Quantization;
 using enum graph::ElementwiseOp;
 
 struct Range {

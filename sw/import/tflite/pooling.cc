@@ -12,7 +12,6 @@ namespace {
 
 using graph::Graph;
 using graph::NodeId;
-using graph::Quantization;
 using enum graph::ElementwiseOp;
 
 graph::Window PoolWindow(const Operation& op, const schema::Pool2DOptionsT& options) {

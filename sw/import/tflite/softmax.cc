@@ -71,7 +71,7 @@ NodeId RowSum(Graph& graph, NodeId terms) {
 NodeId LowerSoftmax(Operation& op) {
   constexpr int kSumIntegerBits = 12;  // The sum of a row is in Q12.19.
   constexpr int kOutputBits = 8;
-  const graph::Quantization out = op.OutputQuantization();
+  const Quantization out = op.OutputQuantization();
   if (std::abs((out.scale * 256) - 1) > 0.001 || out.zero_point != -128) {
     throw InputError("the output's scale and zero point must be 1/256 and -128, but are {} and {}", out.scale,
                      out.zero_point);
