@@ -6,6 +6,9 @@
 namespace vtpu::compiler {
 namespace {
 
+// Two slots for each of a product's six operands. With this much, every kernel has a tiling.
+constexpr int64_t kLeastRingRows = 12;
+
 // Addresses for values that each live until some kernel.
 class Arena {
  public:
@@ -65,7 +68,8 @@ Placement PlaceValues(const Plan& plan, const isa::ChipConfig& chip) {
   }
 
   const int64_t port_bytes = placement.memory_bytes;
-  Arena buffer(int64_t{chip.buffer_bytes} * 3 / 4, chip.row_bytes);
+  const int64_t ring_bytes = std::max<int64_t>(chip.buffer_bytes / 4, kLeastRingRows * chip.row_bytes);
+  Arena buffer(chip.buffer_bytes - ring_bytes, chip.row_bytes);
   Arena memory(INT64_MAX, kMemoryAlignment);
   for (size_t k = 0; k < plan.kernels.size(); ++k) {
     const std::optional<Operand>& output = plan.kernels[k].output;
