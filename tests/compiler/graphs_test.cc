@@ -14,12 +14,11 @@ using enum graph::ElementwiseOp;
 class GraphsTest : public CompilerTest {
  protected:
   void ExpectRight(void (RandomGraph::*add)(), int seeds) {
-    for (int seed = 0; seed < Seeds(seeds) && !HasFailure(); ++seed) {
-      SCOPED_TRACE(testing::Message() << "seed " << seed);
+    ForSeeds(Seeds(seeds), [&](int seed) {
       RandomGraph random(seed, chip().floating_point);
       (random.*add)();
       ExpectAsEvaluated(random.graph(), random.inputs());
-    }
+    });
   }
 
   RandomGraph random_{1, false};

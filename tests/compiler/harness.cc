@@ -1,5 +1,8 @@
 #include "tests/compiler/harness.h"
 
+#include <cstdlib>
+#include <string>
+
 #include "sw/driver/model_transport.h"
 #include "sw/driver/open_device.h"
 #include "sw/graph/evaluate.h"
@@ -33,6 +36,22 @@ std::vector<Target> Targets() {
   uneven.table_lanes = 3;
   uneven.buffer_bytes = 6144;
   targets.push_back({uneven});
+  // The chip of tests/rtl/odd.toml.
+  targets.push_back({{{.array = 7,
+                       .floating_point = false,
+                       .buffer_bytes = 6144,
+                       .buffer_banks = 2,
+                       .row_bytes = 16,
+                       .accumulator_rows = 8,
+                       .weight_tiles = 3,
+                       .rescalers = 3,
+                       .vector_lanes = 1,
+                       .table_lanes = 1,
+                       .memory_ports = 2,
+                       .port_bytes = 16,
+                       .dma_bytes = 128,
+                       .queue_words = 16},
+                      "odd"}});
   return targets;
 }
 
@@ -40,15 +59,18 @@ CompilerTest::CompilerTest()
     : device_(GetParam().rtl ? OpenDevice({.chip = GetParam().chip.name})
                              : Device(OpenIsaModel(GetParam().chip))) {}
 
-RunResult CompilerTest::Run(const graph::Graph& graph, const std::vector<Tensor>& inputs,
-                            const CompileOptions& options) {
-  return Executable(device_, Compile(graph, chip(), options)).Run(inputs);
+void ForSeeds(int count, const std::function<void(int seed)>& check) {
+  if (const char* chosen = std::getenv("VTPU_RANDOM_GRAPHS")) count = std::stoi(chosen);
+  for (int seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    check(seed);
+  }
 }
 
-void CompilerTest::ExpectOutputs(const graph::Graph& graph, const std::vector<Tensor>& inputs,
-                                 const std::vector<Tensor>& expected, const CompileOptions& options) {
+void ExpectOutputs(Device& device, const graph::Graph& graph, const std::vector<Tensor>& inputs,
+                   const std::vector<Tensor>& expected, const CompileOptions& options) {
   std::vector<Tensor> outputs;
-  ASSERT_NO_THROW(outputs = Run(graph, inputs, options).outputs);
+  ASSERT_NO_THROW(outputs = Executable(device, Compile(graph, device.chip(), options)).Run(inputs).outputs);
   ASSERT_EQ(outputs.size(), expected.size());
   for (size_t i = 0; i < expected.size(); ++i) {
     const Difference difference = Compare(outputs[i], expected[i]);
@@ -60,7 +82,7 @@ void CompilerTest::ExpectOutputs(const graph::Graph& graph, const std::vector<Te
 
 void CompilerTest::ExpectAsEvaluated(const graph::Graph& graph, const std::vector<Tensor>& inputs) {
   const std::vector<Tensor> expected = Evaluate(graph, inputs);
-  for (const bool fuse : {true, false}) ExpectOutputs(graph, inputs, expected, {.fuse = fuse});
+  for (const bool fuse : {true, false}) ExpectOutputs(device_, graph, inputs, expected, {.fuse = fuse});
 }
 
 }  // namespace vtpu::compiler::test

@@ -1,8 +1,9 @@
-// Compiles graphs and runs them on many chips.
+// Compiles graphs and runs them on many chips. VTPU_RANDOM_GRAPHS sets how many seeds each random test tries.
 #pragma once
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <ostream>
 #include <vector>
 
@@ -18,8 +19,14 @@ struct Target {
 
 void PrintTo(const Target& target, std::ostream* out);
 
-// The ISA model of every preset and of two odd chips, and every RTL in the build.
+// The ISA model of every preset and of three odd chips, and every RTL in the build.
 std::vector<Target> Targets();
+
+// Calls `check` with each seed until one fails.
+void ForSeeds(int count, const std::function<void(int seed)>& check);
+
+void ExpectOutputs(Device& device, const graph::Graph& graph, const std::vector<Tensor>& inputs,
+                   const std::vector<Tensor>& expected, const CompileOptions& options = {});
 
 class CompilerTest : public testing::TestWithParam<Target> {
  protected:
@@ -29,14 +36,9 @@ class CompilerTest : public testing::TestWithParam<Target> {
   // The RTL is slower than the model, and gets fewer seeds.
   int Seeds(int on_model) const { return GetParam().rtl ? on_model / 4 : on_model; }
 
-  RunResult Run(const graph::Graph& graph, const std::vector<Tensor>& inputs,
-                const CompileOptions& options = {});
-  void ExpectOutputs(const graph::Graph& graph, const std::vector<Tensor>& inputs,
-                     const std::vector<Tensor>& expected, const CompileOptions& options = {});
   // Expects what the host computes, with fusion and without.
   void ExpectAsEvaluated(const graph::Graph& graph, const std::vector<Tensor>& inputs);
 
- private:
   Device device_;
 };
 

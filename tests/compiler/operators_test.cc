@@ -16,14 +16,11 @@ using tflite::test::Window;
 class OperatorsTest : public CompilerTest {
  protected:
   void ExpectRight(const TestModel& model, const CompileOptions& options = {}) {
-    ExpectOutputs(ImportTflite(model.File()), model.inputs(), model.expected(), options);
+    ExpectOutputs(device_, ImportTflite(model.File()), model.inputs(), model.expected(), options);
   }
 
   void ExpectRight(BuiltinOperator code) {
-    for (int seed = 0; seed < Seeds(40) && !HasFailure(); ++seed) {
-      SCOPED_TRACE(testing::Message() << "seed " << seed);
-      ExpectRight(tflite::test::RandomOperator(code, seed));
-    }
+    ForSeeds(Seeds(40), [&](int seed) { ExpectRight(tflite::test::RandomOperator(code, seed)); });
   }
 
   TestModel model_{1};
@@ -92,6 +89,20 @@ TEST_P(OperatorsTest, TwoSoftmaxesWithLongRowsKeepTheirOwnTables) {
   const Value logits = model_.Input({2, 700});
   model_.Output(model_.Softmax(logits, 1));
   model_.Output(model_.Softmax(logits, 0.3F));
+  ExpectRight(model_);
+}
+
+TEST_P(OperatorsTest, SoftmaxesWhoseSumsCanPassThirtyTwoBits) {
+  if (GetParam().rtl && chip().vector_lanes < 16) GTEST_SKIP() << "so few lanes take too long";
+  // Equal logits sum to 2^31 in a row of 4,096, and to 2^32 in one of 8,192.
+  for (const int64_t length : {4096, 8191, 8192, 20'001}) {
+    std::vector<int8_t> logits(2 * length, -128);
+    // The first row is flat, and the second has peaks at both of its ends.
+    logits[length] = 120;
+    logits.back() = 127;
+    model_.Output(model_.Softmax(model_.Input(Tensor::Of({2, length}, logits), {0.05F, 0})));
+  }
+  model_.Output(model_.Softmax(model_.Input({1, 8192}), 4));
   ExpectRight(model_);
 }
 

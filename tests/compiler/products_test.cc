@@ -1,9 +1,11 @@
 // The products of `vtpu matmul`.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <random>
 
 #include "sw/compiler/matmul_graph.h"
+#include "sw/driver/model_transport.h"
 #include "sw/graph/evaluate.h"
 #include "tests/compiler/harness.h"
 #include "tests/compiler/random_graphs.h"
@@ -47,17 +49,23 @@ TEST_P(ProductsTest, Int8IsExact) {
     SCOPED_TRACE(ToString(Shape{m, k, n}));
     const std::vector<Tensor> a = {random_.Data({is_signed ? kInt8 : kUint8, {m, k}})};
     const graph::Graph graph = MatMulGraph(a[0].type(), random_.Data({kInt8, {k, n}}));
-    ExpectOutputs(graph, a, Evaluate(graph, a));
+    ExpectOutputs(device_, graph, a, Evaluate(graph, a));
     is_signed = !is_signed;
   }
 }
 
-TEST_P(ProductsTest, Bf16IsWithinSummationError) {
+TEST_P(ProductsTest, Bf16IsWithinSummationErrorAndEqualsTheModel) {
   if (!chip().floating_point) GTEST_SKIP() << "the chip has no floating point";
   for (const auto& [m, k, n] : Sizes(2)) {
     const Tensor a = Floats({m, k});
     const Tensor b = Floats({k, n});
-    const Tensor c = Run(MatMulGraph(a.type(), b), {a}).outputs.at(0);
+    const isa::Program program = Compile(MatMulGraph(a.type(), b), chip());
+    const Tensor c = Executable(device_, program).Run({&a, 1}).outputs.at(0);
+    if (GetParam().rtl) {
+      Device model(OpenIsaModel(chip()));
+      EXPECT_TRUE(
+          std::ranges::equal(c.bytes(), Executable(model, program).Run({&a, 1}).outputs.at(0).bytes()));
+    }
     ASSERT_EQ(c.type(), (TensorType{kFloat32, {m, n}}));
     const float* left = a.values<float>().data();
     const float* right = b.values<float>().data();
@@ -84,7 +92,7 @@ TEST_P(ProductsTest, PartialSumsNearThirtyTwoBitsAndBeyond) {
     graph::Graph graph;
     const NodeId rows = graph.AddInput("a", a.type());
     graph.AddOutput("c", MatMul(graph, {rows, 127}, {graph.AddConstant(a.Reshaped({depth, 1})), 127}));
-    ExpectOutputs(graph, {a},
+    ExpectOutputs(device_, graph, {a},
                   {Tensor::Of<int32_t>({1, 1}, {depth == 33'025 ? 2'147'450'625 : -2'147'451'646})});
   }
 }

@@ -1,0 +1,86 @@
+// Guards the schedules' quality with the `edge` RTL's counters. Each bound is a few percent from what is
+// reached.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "sw/compiler/compiler.h"
+#include "sw/compiler/matmul_graph.h"
+#include "sw/driver/open_device.h"
+#include "sw/import/tflite.h"
+#include "sw/runtime/executable.h"
+#include "sw/support/file.h"
+#include "tests/compiler/random_graphs.h"
+#include "tests/import/test_model.h"
+
+namespace vtpu::compiler::test {
+namespace {
+
+using tflite::test::TestModel;
+
+// Cycles do not depend on the data.
+uint64_t Cycles(const graph::Graph& graph) {
+  Device device = OpenDevice({.chip = "edge", .stress_seed = std::nullopt});
+  RandomGraph random(1, false);
+  for (const graph::Port& port : graph.inputs()) random.Input(graph.type(port.node));
+  return Executable(device, Compile(graph, device.chip())).Run(random.inputs()).profile.counters.cycles;
+}
+
+double Utilization(const graph::Graph& graph) {
+  return MxuUtilization(graph.Macs(), Cycles(graph), isa::Preset("edge"));
+}
+
+graph::Graph Product(DType dtype, int64_t m, int64_t k, int64_t n) {
+  return MatMulGraph({dtype, {m, k}}, RandomGraph(1, false).Data({dtype, {k, n}}));
+}
+
+class CyclesTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!HasRtl("edge")) GTEST_SKIP() << "this build has no edge RTL";
+  }
+
+  TestModel model_{1};
+};
+
+// Like those of 1024 x 1024 x 1024, these products' operands do not fit the buffer together.
+TEST_F(CyclesTest, AnInt8ProductKeepsTheArrayBusy) {
+  EXPECT_GT(Utilization(Product(DType::kInt8, 256, 1024, 256)), 0.97);
+}
+
+TEST_F(CyclesTest, ABf16ProductKeepsTheArrayBusy) {
+  EXPECT_GT(Utilization(Product(DType::kFloat32, 256, 512, 256)), 0.92);
+}
+
+TEST_F(CyclesTest, AVectorTimesAMatrixKeepsTheMemoryPortBusy) {
+  constexpr int64_t kSide = 512;
+  constexpr double kBeats = kSide * kSide * 2 / 16.0;
+  EXPECT_GT(kBeats / Cycles(Product(DType::kFloat32, 1, kSide, kSide)), 0.92);
+}
+
+TEST_F(CyclesTest, AResidualBlockHidesItsLoadsAndItsAdd) {
+  const tflite::test::Layer layer = {.channels = 32, .window = {.size = {3, 3}}};
+  const tflite::test::Value image = model_.Input({1, 20, 20, 32});
+  model_.Output(model_.Add(image, model_.Conv2d(model_.Conv2d(image, layer), layer)));
+  EXPECT_GT(Utilization(ImportTflite(model_.File())), 0.9);
+}
+
+TEST_F(CyclesTest, LayersWithFewChannelsArePacked) {
+  const tflite::test::Layer layer = {.channels = 8, .window = {.size = {3, 3}}};
+  model_.Output(model_.DepthwiseConv2d(model_.Conv2d(model_.Input({1, 40, 40, 3}), layer), layer));
+  EXPECT_LT(Cycles(ImportTflite(model_.File())), 6000);
+}
+
+TEST_F(CyclesTest, TheMlperfTinyNetworks) {
+  const char* data = std::getenv("VTPU_TEST_DATA");
+  if (data == nullptr) GTEST_SKIP() << "VTPU_TEST_DATA is not set";
+  for (const auto& [name, most] :
+       {std::pair{"resnet8", 57'000}, {"vww", 62'500}, {"kws", 22'000}, {"anomaly", 19'500}}) {
+    const auto model = std::filesystem::path(data) / "mlperf-tiny" / name / "model.tflite";
+    EXPECT_LE(Cycles(ImportTflite(ReadFile(model))), most) << name;
+  }
+}
+
+}  // namespace
+}  // namespace vtpu::compiler::test
