@@ -1,0 +1,80 @@
+#include "tb/harness/harness.h"
+
+#include <verilated.h>
+
+#include <limits>
+
+#include "sw/support/error.h"
+
+namespace vtpu::tb {
+namespace {
+
+constexpr int kRandomBits = 2;
+constexpr int kResetCycles = 4;
+constexpr int64_t kMostCycles = 2'000'000;
+
+}  // namespace
+
+Agent::Agent(Harness& owner) : harness(owner) { harness.agents_.push_back(this); }
+
+Agent::~Agent() { std::erase(harness.agents_, this); }
+
+Harness::Harness(uint64_t seed, Pace pace)
+    : seed_(seed), pace_(pace), dice_(seed), context_(std::make_unique<VerilatedContext>()) {
+  context_->threads(1);
+  context_->fatalOnError(false);
+  context_->randReset(kRandomBits);
+  // To Verilator, zero means a different seed every time.
+  context_->randSeed(static_cast<int>(seed % std::numeric_limits<int>::max() + 1));
+}
+
+Harness::~Harness() { Verilated::threadContextp(context_.get()); }
+
+void Harness::Cycle(bool reset, const std::function<void()>& sample) {
+  Verilated::threadContextp(context_.get());  // Other benches may be alive too.
+  for (Agent* agent : agents_) agent->Drive();
+  evaluate_(false, reset);
+  if (!reset) {
+    for (Agent* agent : agents_) agent->Sample();
+    if (sample) sample();
+  }
+  evaluate_(true, reset);
+  Require(!context_->gotError(), "an assertion in the RTL failed");
+  ++cycle_;
+}
+
+void Harness::Reset() {
+  for (int i = 0; i < kResetCycles; ++i) Cycle(true, {});
+}
+
+void Harness::Tick(const std::function<void()>& sample) { Cycle(false, sample); }
+
+void Harness::Run(int cycles) {
+  for (int i = 0; i < cycles; ++i) Tick();
+}
+
+int64_t Harness::RunUntil(std::string_view what, const std::function<bool()>& done) {
+  const int64_t start = cycle_;
+  while (!done()) {
+    Require(cycle_ - start < kMostCycles, "waited in vain for {} since cycle {}", what, start);
+    Tick();
+  }
+  return cycle_ - start;
+}
+
+void Harness::Fail(std::string_view reason) const {
+  throw Error("seed {}, cycle {}: {}", seed_, cycle_, reason);
+}
+
+bool Stalls::Next() {
+  if (harness_.pace() == Pace::kFlatOut) return false;
+  Dice& dice = harness_.dice();
+  if (cycles_left_ == 0) {
+    percent_ = dice.Of({0, 0, 10, 30, 60, 85, 100});
+    cycles_left_ = dice.Size(percent_ == 100 ? 60 : 200);
+  }
+  --cycles_left_;
+  return percent_ != 0 && dice.Below(100) < percent_;
+}
+
+}  // namespace vtpu::tb
