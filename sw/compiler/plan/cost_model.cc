@@ -8,10 +8,9 @@
 namespace vtpu::compiler {
 namespace {
 
-constexpr double kSetUpCycles = 10;  // To take an instruction whose addresses alone have changed.
-constexpr double kChannelCycles = 12;
-constexpr double kPipelineCycles = 12;  // To empty the activation stage or the vector unit.
-constexpr double kVectorStepCycles = 7;
+constexpr double kSetUpCycles = 10;       // To take an instruction whose addresses alone have changed.
+constexpr double kPipelineCycles = 15;    // To empty the activation stage or the vector unit.
+constexpr int64_t kVectorStepCycles = 6;  // At least, however few slots are filled.
 constexpr double kInstructionBytes = 64;  // Fetch shares the memory ports.
 constexpr double kWastedRunBytes = 24;    // A run starts and ends inside a burst.
 
@@ -50,7 +49,7 @@ double Cycles(const VectorProgram& program, const Kernel& kernel, const isa::Chi
   const Loop slot = SlotLoop(kernel, chip, counts);
   const int64_t rows = CeilDiv(counts[slot], Width(kernel, chip, slot));
   const int64_t rest = rows % isa::kVectorSlots;
-  const double step = (rows - rest) + (rest > 0 ? kVectorStepCycles : 0);
+  const double step = (rows - rest) + (rest > 0 ? std::max(rest, kVectorStepCycles) : 0);
   const int instructions = Pieces(counts[program.lane], width) * Pieces(rows, isa::kVectorSlots);
   return (Passes(kernel, chip, counts) / rows * steps * step) +
          (instructions * (kSetUpCycles + kPipelineCycles));
@@ -80,14 +79,14 @@ double DrainCycles(const Kernel& kernel, const isa::ChipConfig& chip, const Shap
   const int64_t lanes = ActivationLanes(kernel, chip);
   const int64_t columns = counts[product->column];
   double rows = (columns / chip.array * CeilDiv(chip.array, lanes)) + CeilDiv(columns % chip.array, lanes);
-  double channels = kernel.inputs.size() > Product::kArrays ? rows : 0;
+  // A change of channel reads one row of each array.
+  double array_reads = rows * (kernel.inputs.size() - Product::kArrays);
   for (Loop loop = 0; loop < kernel.parallel; ++loop) {
     if (loop == product->column) continue;
     rows *= counts[loop];
-    if (ChangesChannel(kernel, loop)) channels *= counts[loop];
+    if (ChangesChannel(kernel, loop)) array_reads *= counts[loop];
   }
-  return rows + (channels * kChannelCycles) +
-         (Pieces(columns, chip.array) * (kSetUpCycles + kPipelineCycles));
+  return rows + array_reads + (Pieces(columns, chip.array) * (kSetUpCycles + kPipelineCycles));
 }
 
 double CopyCycles(const isa::ChipConfig& chip, int64_t bytes, int64_t runs) {
