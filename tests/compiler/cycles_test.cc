@@ -18,6 +18,7 @@ namespace vtpu::compiler::test {
 namespace {
 
 using tflite::test::TestModel;
+using tflite::test::Value;
 
 // Cycles do not depend on the data.
 uint64_t Cycles(const graph::Graph& graph) {
@@ -61,7 +62,7 @@ TEST_F(CyclesTest, AVectorTimesAMatrixKeepsTheMemoryPortBusy) {
 
 TEST_F(CyclesTest, AResidualBlockHidesItsLoadsAndItsAdd) {
   const tflite::test::Layer layer = {.channels = 32, .window = {.size = {3, 3}}};
-  const tflite::test::Value image = model_.Input({1, 20, 20, 32});
+  const Value image = model_.Input({1, 20, 20, 32});
   model_.Output(model_.Add(image, model_.Conv2d(model_.Conv2d(image, layer), layer)));
   EXPECT_GT(Utilization(ImportTflite(model_.File())), 0.9);
 }
@@ -70,6 +71,15 @@ TEST_F(CyclesTest, LayersWithFewChannelsArePacked) {
   const tflite::test::Layer layer = {.channels = 8, .window = {.size = {3, 3}}};
   model_.Output(model_.DepthwiseConv2d(model_.Conv2d(model_.Input({1, 40, 40, 3}), layer), layer));
   EXPECT_LT(Cycles(ImportTflite(model_.File())), 6000);
+}
+
+// The skipped value stays in the buffer, and the wide ones are tiled in what it leaves.
+TEST_F(CyclesTest, TilesOfALargeDepthwiseLayerKeepTheirTapsTogether) {
+  const Value skipped = model_.Conv2d(model_.Input({1, 56, 56, 8}), {.channels = 24});
+  Value wide = model_.Conv2d(skipped, {.channels = 144});
+  wide = model_.DepthwiseConv2d(wide, {.channels = 144, .window = {.size = {3, 3}}});
+  model_.Output(model_.Add(skipped, model_.Conv2d(wide, {.channels = 24})));
+  EXPECT_LT(Cycles(ImportTflite(model_.File())), 225'000);
 }
 
 TEST_F(CyclesTest, TheMlperfTinyNetworks) {

@@ -28,8 +28,8 @@ class RandomNetwork {
     }
   }
 
-  void ExpectRight(Device& device) const {
-    ExpectOutputs(device, ImportTflite(model_.File()), model_.inputs(), model_.expected());
+  void ExpectRight(Device& device, const CompileOptions& options = {}) const {
+    ExpectOutputs(device, ImportTflite(model_.File()), model_.inputs(), model_.expected(), options);
   }
 
  private:
@@ -93,7 +93,7 @@ isa::ChipConfig RandomChip(int seed) {
 class NetworksTest : public CompilerTest {};
 
 TEST_P(NetworksTest, GiveTheReferenceBytes) {
-  ForSeeds(Seeds(12), [&](int seed) { RandomNetwork(seed).ExpectRight(device_); });
+  ForSeeds(Seeds(12), [&](int seed) { RandomNetwork(seed).ExpectRight(device_, {.fuse = seed % 3 != 2}); });
 }
 
 INSTANTIATE_TEST_SUITE_P(, NetworksTest, testing::ValuesIn(Targets()), testing::PrintToStringParamName());

@@ -2,6 +2,7 @@
 #include "sw/import/tflite.h"
 #include "tests/compiler/harness.h"
 #include "tests/import/test_model.h"
+#include "tests/refusal.h"
 
 namespace vtpu::compiler::test {
 namespace {
@@ -74,6 +75,22 @@ TEST_P(OperatorsTest, TinyDepthwiseLayersWithMoreTapsThanPixels) {
   ExpectRight(model_);
 }
 
+TEST_P(OperatorsTest, StridesAndDilationsFarBeyondTheImage) {
+  for (const int32_t far : {1000, 70'000, 1 << 24}) {
+    SCOPED_TRACE(far);
+    TestModel model(1);
+    const Value image = model.Input({1, 3, 4, 16});
+    for (const Window& window :
+         {Window{.size = {3, 3}, .stride = {far, far}}, Window{.size = {3, 3}, .dilation = {far, 1}},
+          Window{.size = {3, 3}, .dilation = {1, far}}}) {
+      model.Output(model.Conv2d(image, {.channels = 2, .window = window}));
+      model.Output(model.DepthwiseConv2d(image, {.channels = 16, .window = window}));
+    }
+    model.Output(model.MaxPool2d(image, {.size = {2, 2}, .stride = {far, 1}}));
+    ExpectRight(model);
+  }
+}
+
 TEST_P(OperatorsTest, TensorsLargerThanTheBufferBetweenLayers) {
   if (chip().buffer_bytes > 1 << 18) GTEST_SKIP() << "filling this buffer takes too long";
   constexpr int kColumns = 9;
@@ -111,6 +128,18 @@ INSTANTIATE_TEST_SUITE_P(, OperatorsTest, testing::ValuesIn(Targets()), testing:
 TEST(ProgramTest, TheSameModelGivesTheSameBytes) {
   const auto compile = [] { return Compile(ImportTflite(SmallNetwork(1).File()), isa::Preset("tiny")); };
   EXPECT_TRUE(compile() == compile());
+}
+
+TEST(ProgramTest, ALayerThatCannotBeLaidOutIsNamed) {
+  TestModel model(1);
+  model.Output(
+      model.Conv2d(model.Input({1, 3, 4, 16}), {.window = {.size = {3, 3}, .dilation = {1 << 28, 1}}}));
+  const graph::Graph graph = ImportTflite(model.File());
+  EXPECT_THAT([&] { Compile(graph, isa::Preset("edge")); },
+              Refuses("CONV_2D 't3' is too large for the chip 'edge': "));
+  isa::ChipConfig chip = isa::Preset("tiny");
+  chip.buffer_bytes = 2 * chip.row_bytes;
+  EXPECT_THAT([&] { Compile(graph, chip); }, Refuses("'tiny': the buffer has no room for its smallest tile"));
 }
 
 TEST(ProgramTest, ActivationsThatFitStayOnTheChip) {

@@ -7,6 +7,7 @@
 #include "sw/compiler/emit/transposition.h"
 #include "sw/compiler/emit/vector.h"
 #include "sw/compiler/plan/geometry.h"
+#include "sw/support/error.h"
 
 namespace vtpu::compiler {
 namespace {
@@ -41,8 +42,13 @@ class Scheduler {
     for (size_t k = 0; k < plan_.kernels.size(); ++k) {
       const Kernel& kernel = plan_.kernels[k];
       const int64_t copied_before = emission_.copied_bytes;
-      EmitKernel(kernel, placement_.floors[k]);
       isa::Layer& layer = layers[kernel.layer];
+      try {
+        EmitKernel(kernel, placement_.floors[k]);
+      } catch (const InputError& error) {
+        throw InputError("{} '{}' is too large for the chip '{}': {}", layer.op, layer.name, chip_.name,
+                         error.what());
+      }
       layer.memory_bytes += emission_.copied_bytes - copied_before;
       if (k + 1 == plan_.kernels.size() || plan_.kernels[k + 1].layer != kernel.layer) {
         emission_.instructions.back().control.mark = true;

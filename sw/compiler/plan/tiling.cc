@@ -230,6 +230,18 @@ double Descend(Estimator& estimator, const std::vector<Shape>& sizes, Tiling& ti
   return fewest;
 }
 
+// A second start for the search. From the smallest tile it can settle on one that splits a window's taps, and
+// that no change of two loops improves.
+Tiling WithWholeReductions(Estimator& estimator, const Kernel& kernel, std::vector<Shape> sizes,
+                           Tiling tiling) {
+  for (Loop loop = kernel.parallel; loop < sizes.size(); ++loop) {
+    tiling.counts[loop] = sizes[loop].back();
+    sizes[loop] = {tiling.counts[loop]};
+  }
+  Descend(estimator, sizes, tiling);
+  return tiling;
+}
+
 // More slots let copies run further ahead. Only the first few may take the half of the budget that the next
 // kernel's loads can use meanwhile.
 void AddSlots(Tiling& tiling, const std::vector<Traffic>& traffic, int64_t budget) {
@@ -261,13 +273,15 @@ Tiling ChooseTiling(const Plan& plan, const Placement& placement, const Kernel& 
   Tiling best;
   double fewest = kInfeasible;
   for (const std::vector<Loop>& order : Orders(kernel)) {
-    Tiling tiling = {Shape(kernel.loops.size(), 1), order};
-    const double cycles = Descend(estimator, sizes, tiling);
-    if (cycles >= fewest) continue;
-    fewest = cycles;
-    best = std::move(tiling);
+    const Tiling smallest = {Shape(kernel.loops.size(), 1), order};
+    for (Tiling tiling : {smallest, WithWholeReductions(estimator, kernel, sizes, smallest)}) {
+      const double cycles = Descend(estimator, sizes, tiling);
+      if (cycles >= fewest) continue;
+      fewest = cycles;
+      best = std::move(tiling);
+    }
   }
-  if (fewest == kInfeasible) throw InputError("the buffer of the chip '{}' is too small", chip.name);
+  if (fewest == kInfeasible) throw InputError("the buffer has no room for its smallest tile");
   estimator.Cycles(best.counts, best.order);
   for (const Traffic& traffic : estimator.traffic()) best.rings.push_back(traffic.ring);
   AddSlots(best, estimator.traffic(), budget);
