@@ -85,7 +85,8 @@ module tpu_transpose
   words_t source_words, turned_words;
   row_t turned_row;
 
-  assign fills = has_row && !full_q[filling_q];
+  // A row reaches its block a cycle later, so it may come along with the read of that block's last column.
+  assign fills = has_row && (!full_q[filling_q] || (empties && empties_last));
   assign empties = full_q[emptying_q] && readable_q[emptying_q] && writer_room;
   assign empties_last = column_q == line_t'(fields_q.columns) - 1'b1;
 
@@ -105,11 +106,6 @@ module tpu_transpose
     readable_q <= full_q;
     turning_q <= {turning_q[0], empties};
     addresses_q <= {addresses_q[0], targets_q[emptying_q] + target_offset_q};
-    if (fills && tag.ends_block) begin
-      full_q[filling_q] <= 1'b1;
-      targets_q[filling_q] <= tag.target;
-      filling_q <= !filling_q;
-    end
     if (empties) begin
       column_q <= empties_last ? '0 : column_q + 1'b1;
       target_offset_q <= empties_last ? '0 : target_offset_q + fields_q.target_pitch;
@@ -117,6 +113,11 @@ module tpu_transpose
         full_q[emptying_q] <= 1'b0;
         emptying_q <= !emptying_q;
       end
+    end
+    if (fills && tag.ends_block) begin
+      full_q[filling_q] <= 1'b1;
+      targets_q[filling_q] <= tag.target;
+      filling_q <= !filling_q;
     end
     if (!rst_ni) {full_q, turning_q, filling_q, emptying_q, column_q, target_offset_q} <= '0;
   end
