@@ -8,8 +8,10 @@ function(vtpu_wrapper file)
     target_link_libraries(vtpu_benches PUBLIC ${model})
 
     get_target_property(files packages_${preset} RTL_FILES)
+    # A block does not use all of the packages' constants.
     add_custom_target(lint_${model}
-      COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module ${name} ${files} ${sources}
+      COMMAND ${VERILATOR_BIN} --lint-only -Wall -Wno-UNUSEDPARAM --unroll-stmts 1 --top-module ${name}
+              ${files} ${sources}
       DEPENDS packages_${preset}
       COMMENT "Linting ${model}"
       VERBATIM)
@@ -23,8 +25,16 @@ vtpu_library(benches
   LINKS vtpu_random_programs)
 target_compile_options(vtpu_benches PRIVATE -Og)
 
+vtpu_wrapper(buffer/tb_buffer.sv tiny odd)
+vtpu_wrapper(common/tb_arithmetic.sv tiny)
+vtpu_wrapper(common/tb_storage.sv tiny)
+vtpu_wrapper(common/tb_walker.sv tiny)
+vtpu_wrapper(control/tb_control.sv odd)
+vtpu_wrapper(sequencer/tb_sequencer.sv tiny)
 vtpu_wrapper(units/tb_units.sv tiny odd)
 
 vtpu_test(blocks
-  SOURCES units/every_unit_test.cc
+  SOURCES buffer/buffer_test.cc common/arithmetic_test.cc common/storage_test.cc common/walker_test.cc
+          control/control_test.cc sequencer/schedule.cc sequencer/sequencer_test.cc
+          units/compute_test.cc units/dma_test.cc units/every_unit_test.cc
   LINKS vtpu_benches)
