@@ -4,11 +4,22 @@ set(VTPU_SIMD_FLAGS "-march=native" CACHE STRING "Instructions that the verilate
 # ccache takes -march=native for the same flag on every host. This names what it means here.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${VTPU_SIMD_FLAGS} -dM -E -x c++ /dev/null OUTPUT_VARIABLE simd_macros)
 string(MD5 simd_digest "${simd_macros}")
-set(VTPU_FAST_FLAGS -O3 ${VTPU_SIMD_FLAGS} -frandom-seed=${simd_digest} CACHE INTERNAL "")
+set(fast_flags -O3 ${VTPU_SIMD_FLAGS} -frandom-seed=${simd_digest})
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter GLOBAL)
 find_package(Threads REQUIRED GLOBAL)
 find_package(verilator 5.006 REQUIRED)
+
+# A cycle is a few huge functions, into which the compiler inlines nothing unless it is told to.
+# Its loops move too little to be worth a call to memmove.
+list(APPEND fast_flags "-DVL_INLINE_OPT=__attribute__((flatten))" -fno-tree-loop-distribute-patterns)
+# Verilator's runtime functions change between its releases, so they are replaced in only one.
+if(verilator_VERSION VERSION_EQUAL 5.006)
+  list(APPEND fast_flags -include ${CMAKE_CURRENT_SOURCE_DIR}/primitives.h)
+  set(fast_options -fno-expand)
+endif()
+set(VTPU_FAST_FLAGS ${fast_flags} CACHE INTERNAL "For the C++ compiler")
+set(VTPU_FAST_OPTIONS ${fast_options} CACHE INTERNAL "For Verilator")
 
 add_library(vtpu_verilated STATIC
   ${VERILATOR_ROOT}/include/verilated.cpp ${VERILATOR_ROOT}/include/verilated_threads.cpp)
@@ -54,6 +65,9 @@ function(vtpu_verilate target)
   get_target_property(files packages_${ARG_PRESET} RTL_FILES)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${ARG_CLASS})
   set(bundler ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/bundle.cmake)
+  if(ARG_FAST)
+    list(APPEND ARG_OPTIONS ${VTPU_FAST_OPTIONS})
+  endif()
   add_custom_command(
     OUTPUT ${folder}/hot.cc ${folder}/cold.cc ${folder}/${ARG_CLASS}.h
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}

@@ -16,6 +16,8 @@ module tpu_buffer
   input  row_t               write_data_i[Writers],
   output logic [Writers-1:0] writes_granted_o
 );
+  typedef logic [2*RowBytes-1:0][7:0] two_lines_t;
+
   // ---- Reads: the banks answer in one cycle, and the row is cut from its two lines in the next ----
 
   logic [Readers-1:0] reads_served;
@@ -29,10 +31,6 @@ module tpu_buffer
     .used_o(banks_read), .indices_o(read_indices), .owners_o(unused_readers)
   );
 
-  function automatic row_t cut(row_t first, row_t second, offset_t offset);
-    return row_t'({second, first} >> {offset, 3'b0});
-  endfunction
-
   for (genvar reader = 0; reader < Readers; reader++) begin : g_reader
     logic served_q, starts_odd_q;
     bank_t [1:0] banks_q;
@@ -43,7 +41,8 @@ module tpu_buffer
       if (served_q) begin
         automatic row_t even = even_lines[32'(banks_q[0])/2];
         automatic row_t odd = odd_lines[32'(banks_q[1])/2];
-        row_q <= starts_odd_q ? cut(odd, even, offset_q) : cut(even, odd, offset_q);
+        automatic two_lines_t lines = {starts_odd_q ? even : odd, starts_odd_q ? odd : even};
+        row_q <= lines[{1'b0, offset_q}+:RowBytes];
       end
       served_q <= reads_served[reader];
       if (reads_served[reader]) begin
@@ -81,7 +80,8 @@ module tpu_buffer
 
     always_ff @(posedge clk_i) begin
       if (writes_served[writer]) begin
-        rotated_q <= cut(write_data_i[writer], write_data_i[writer], -writes_i[writer].offset);
+        automatic two_lines_t twice = {write_data_i[writer], write_data_i[writer]};
+        rotated_q <= twice[{1'b0, -writes_i[writer].offset}+:RowBytes];
         strobes_q <= line_strobes(writes_i[writer].low, writes_i[writer].high, writes_i[writer].offset,
                                   writes_i[writer].starts_odd);
       end

@@ -19,6 +19,7 @@ module tpu_array
   input  operands_t    inputs_i,
   input  logic         load_i,     // A step ahead of lane 0 of the tile's first weights.
   input  operands_t    weights_i,
+  output logic         loading_o,  // `weights_i` matters.
   output column_sums_t sums_o      // N + 1 steps after the same lane of `inputs_i`.
 );
   localparam int unsigned Cells = Array * Array;
@@ -48,6 +49,8 @@ module tpu_array
 
   logic [Diagonals-1:0] swaps_q, loads_q;
 
+  assign loading_o = loads_q != '0;
+
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       swaps_q <= '0;
@@ -61,42 +64,65 @@ module tpu_array
   operand_t inputs[Cells], weights[Cells], next_weights[Cells];
   column_sum_t sums[Cells+Array];  // The last row is the zeros that enter at the top.
 
-  // Only this process touches the cells. Updated in place, in loops with no choice inside, they simulate
+  // Only the process below touches the cells. Updated in place, in loops with no choice inside, they simulate
   // several times faster than a module for each cell, and synthesize to the same circuit.
   // verilator lint_off BLKSEQ
+  function automatic void multiply_and_add();
+    for (int unsigned column = 0; column < Array; column++) sums[Cells+column] = '0;
+    if (FloatingPoint && mode_i.is_float) begin
+      for (int unsigned i = 0; i < Cells; i++) sums[i] = float_cell(sums[i+Array], inputs[i], weights[i]);
+    end else begin
+      for (int unsigned i = 0; i < Cells; i++) sums[i] = integer_cell(sums[i+Array], inputs[i], weights[i]);
+    end
+  endfunction
+
+  function automatic column_sums_t bottom_row();
+    column_sums_t row;
+    for (int unsigned column = 0; column < Array; column++) row[column] = sums[cell_at(Array-1, column)];
+    return row;
+  endfunction
+
+  function automatic void shift_inputs();
+    for (int unsigned i = 0; i < Cells - 1; i++) inputs[i] = inputs[i+1];
+    for (int unsigned row = 0; row < Array; row++) inputs[cell_at(row, 0)] = inputs_i[row];
+  endfunction
+
+  function automatic void broadcast_inputs();
+    for (int unsigned row = 0; row < Array; row++) begin
+      for (int unsigned column = 0; column < Array; column++) begin
+        inputs[cell_at(row, column)] = row < 32'(mode_i.taps) ? inputs_i[column] : '0;
+      end
+    end
+  endfunction
+
+  function automatic void swap_weights();
+    for (int unsigned diagonal = 0; diagonal < Diagonals; diagonal++) begin
+      if (swaps_q[diagonal]) begin
+        for (int unsigned row = first_row(diagonal); row <= last_row(diagonal); row++) begin
+          weights[cell_at(row, diagonal-row)] = next_weights[cell_at(row, diagonal-row)];
+        end
+      end
+    end
+  endfunction
+
+  function automatic void load_weights();
+    for (int unsigned diagonal = 0; diagonal < Diagonals; diagonal++) begin
+      if (loads_q[diagonal]) begin
+        for (int unsigned row = first_row(diagonal); row <= last_row(diagonal); row++) begin
+          next_weights[cell_at(row, diagonal-row)] = weights_i[diagonal-row];
+        end
+      end
+    end
+  endfunction
+
   always_ff @(posedge clk_i) begin
     if (step_i) begin
-      for (int unsigned column = 0; column < Array; column++) sums[Cells+column] = '0;
-      if (FloatingPoint && mode_i.is_float) begin
-        for (int unsigned i = 0; i < Cells; i++) sums[i] = float_cell(sums[i+Array], inputs[i], weights[i]);
-      end else begin
-        for (int unsigned i = 0; i < Cells; i++) sums[i] = integer_cell(sums[i+Array], inputs[i], weights[i]);
-      end
-      for (int unsigned column = 0; column < Array; column++) sums_o[column] <= sums[cell_at(Array-1, column)];
-
-      if (mode_i.taps == '0) begin
-        for (int unsigned i = 0; i < Cells - 1; i++) inputs[i] = inputs[i+1];
-        for (int unsigned row = 0; row < Array; row++) inputs[cell_at(row, 0)] = inputs_i[row];
-      end else begin
-        for (int unsigned row = 0; row < Array; row++) begin
-          for (int unsigned column = 0; column < Array; column++) begin
-            inputs[cell_at(row, column)] = row < 32'(mode_i.taps) ? inputs_i[column] : '0;
-          end
-        end
-      end
-
-      for (int unsigned diagonal = 0; diagonal < Diagonals; diagonal++) begin
-        if (swaps_q[diagonal]) begin
-          for (int unsigned row = first_row(diagonal); row <= last_row(diagonal); row++) begin
-            weights[cell_at(row, diagonal-row)] = next_weights[cell_at(row, diagonal-row)];
-          end
-        end
-        if (loads_q[diagonal]) begin
-          for (int unsigned row = first_row(diagonal); row <= last_row(diagonal); row++) begin
-            next_weights[cell_at(row, diagonal-row)] = weights_i[diagonal-row];
-          end
-        end
-      end
+      multiply_and_add();
+      sums_o <= bottom_row();
+      if (mode_i.taps == '0) shift_inputs();
+      else broadcast_inputs();
+      if (swaps_q != '0) swap_weights();
+      if (loading_o) load_weights();
     end
   end
   // verilator lint_on BLKSEQ

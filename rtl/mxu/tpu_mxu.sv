@@ -23,18 +23,19 @@ module tpu_mxu
 
   operands_t skewed_inputs, skewed_weights;
   column_sums_t skewed_sums;
+  logic loading;
 
   tpu_skew #(.Lanes(Array), .Bits(OperandBits)) input_skew (
     .clk_i, .step_i, .lanes_i(inputs_i), .lanes_o(skewed_inputs)
   );
 
   tpu_skew #(.Lanes(Array), .Bits(OperandBits)) weight_skew (
-    .clk_i, .step_i, .lanes_i(weights_i), .lanes_o(skewed_weights)
+    .clk_i, .step_i(step_i && (load_i || loading)), .lanes_i(weights_i), .lanes_o(skewed_weights)
   );
 
   tpu_array array (
     .clk_i, .rst_ni, .step_i, .mode_i, .swap_i, .inputs_i(skewed_inputs), .load_i, .weights_i(skewed_weights),
-    .sums_o(skewed_sums)
+    .loading_o(loading), .sums_o(skewed_sums)
   );
 
   tpu_skew #(.Lanes(Array), .Bits(ColumnBits), .Reversed(1'b1)) deskew (

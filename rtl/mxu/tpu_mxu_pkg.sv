@@ -69,7 +69,9 @@ package tpu_mxu_pkg;
         operands[lane] = operand_t'(centred);
       end
     end
-    return operands & {$bits(operands_t){1'b1}} << OperandBits * format.lanes.low
-                    & ~({$bits(operands_t){1'b1}} << OperandBits * format.lanes.high);
+    if (format.lanes != {extent_t'(0), extent_t'(Array)}) begin
+      for (int unsigned lane = 0; lane < Array; lane++) operands[lane] &= {OperandBits{includes(format.lanes, lane)}};
+    end
+    return operands;
   endfunction
 endpackage

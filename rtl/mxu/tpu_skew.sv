@@ -10,19 +10,25 @@ module tpu_skew #(
   input  logic [Lanes-1:0][Bits-1:0] lanes_i,
   output logic [Lanes-1:0][Bits-1:0] lanes_o
 );
+  typedef logic [Lanes-1:0][Bits-1:0] lanes_t;
+
   // Entry `steps * Lanes + lane` is that many steps from the output. Only a triangle of it is ever read.
   logic [Bits-1:0] waiting[Lanes*Lanes];
 
-  // Only this process touches `waiting`, and updating it in place spares the simulator a copy.
+  // Only one process touches `waiting`, and updating it in place spares the simulator a copy.
   // verilator lint_off BLKSEQ
-  always_ff @(posedge clk_i) begin
-    if (step_i) begin
-      for (int unsigned lane = 0; lane < Lanes; lane++) begin
-        waiting[(Reversed ? Lanes - 1 - lane : lane)*Lanes+lane] = lanes_i[lane];
-      end
-      for (int unsigned lane = 0; lane < Lanes; lane++) lanes_o[lane] <= waiting[lane];
-      for (int unsigned entry = 0; entry < Lanes * Lanes - Lanes; entry++) waiting[entry] = waiting[entry+Lanes];
+  function automatic lanes_t advance(lanes_t arriving);
+    lanes_t leaving;
+    for (int unsigned lane = 0; lane < Lanes; lane++) begin
+      waiting[(Reversed ? Lanes - 1 - lane : lane)*Lanes+lane] = arriving[lane];
     end
-  end
+    for (int unsigned lane = 0; lane < Lanes; lane++) leaving[lane] = waiting[lane];
+    for (int unsigned entry = 0; entry < Lanes * Lanes - Lanes; entry++) waiting[entry] = waiting[entry+Lanes];
+    return leaving;
+  endfunction
   // verilator lint_on BLKSEQ
+
+  always_ff @(posedge clk_i) begin
+    if (step_i) lanes_o <= advance(lanes_i);
+  end
 endmodule

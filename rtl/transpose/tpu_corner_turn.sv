@@ -2,33 +2,43 @@
 // side, so that a row and a column each touch every RAM once.
 // A row can be read two cycles after it is written, and a column comes two cycles after it is asked for.
 module tpu_corner_turn
+  import tpu_buffer_pkg::*;
   import tpu_lane_pkg::*;
 #(
   localparam type line_t = logic [$clog2(RowWords)-1:0]
 ) (
-  input  logic   clk_i,
-  input  logic   write_i,
-  input  logic   write_block_i,
-  input  line_t  row_i,
-  input  words_t words_i,
-  input  logic   read_i,
-  input  logic   read_block_i,
-  input  line_t  column_i,
-  output words_t words_o
+  input  logic       clk_i,
+  input  logic [1:0] size_i,    // The base-two logarithm of an element's bytes.
+  input  logic       write_i,
+  input  logic       write_block_i,
+  input  line_t      row_i,
+  input  row_t       elements_i,
+  input  logic       read_i,
+  input  logic       read_block_i,
+  input  line_t      column_i,
+  output row_t       elements_o
 );
   logic write_q, write_block_q, read_q;
   line_t row_q, column_q;
-  words_t written_q, diagonal;
+  words_t written_q;
+  logic [31:0] diagonal[RowWords];
 
   function automatic words_t rotate_down(words_t words, line_t distance);
-    return words_t'({words, words} >> {distance, 5'b0});
+    logic [2*RowWords-1:0][31:0] twice = {words, words};
+    return twice[{1'b0, distance}+:RowWords];
+  endfunction
+
+  function automatic words_t diagonal_words();
+    words_t words;
+    for (int unsigned lane = 0; lane < RowWords; lane++) words[lane] = diagonal[lane];
+    return words;
   endfunction
 
   always_ff @(posedge clk_i) begin
     {write_q, write_block_q, row_q} <= {write_i, write_block_i, row_i};
     {read_q, column_q} <= {read_i, column_i};
-    if (write_i) written_q <= rotate_down(words_i, -row_i);
-    if (read_q) words_o <= rotate_down(diagonal, column_q);
+    if (write_i) written_q <= rotate_down(spread(elements_i, size_i), -row_i);
+    if (read_q) elements_o <= gather(rotate_down(diagonal_words(), column_q), size_i);
   end
 
   for (genvar lane = 0; lane < RowWords; lane++) begin : g_lane

@@ -82,7 +82,6 @@ module tpu_transpose
   logic [31:0] target_offset_q;
   logic filling_q, emptying_q, empties, empties_last, writer_room;
   line_t column_q;
-  words_t source_words, turned_words;
   row_t turned_row;
 
   // A row reaches its block a cycle later, so it may come along with the read of that block's last column.
@@ -90,16 +89,9 @@ module tpu_transpose
   assign empties = full_q[emptying_q] && readable_q[emptying_q] && writer_room;
   assign empties_last = column_q == line_t'(fields_q.columns) - 1'b1;
 
-  always_comb begin
-    source_words = source_row;
-    turned_row = turned_words;
-    if (fills) source_words = spread(source_row, size);
-    if (turning_q[1]) turned_row = gather(turned_words, size);
-  end
-
   tpu_corner_turn blocks (
-    .clk_i, .write_i(fills), .write_block_i(filling_q), .row_i(tag.row), .words_i(source_words),
-    .read_i(empties), .read_block_i(emptying_q), .column_i(column_q), .words_o(turned_words)
+    .clk_i, .size_i(size), .write_i(fills), .write_block_i(filling_q), .row_i(tag.row), .elements_i(source_row),
+    .read_i(empties), .read_block_i(emptying_q), .column_i(column_q), .elements_o(turned_row)
   );
 
   always_ff @(posedge clk_i) begin

@@ -4,3 +4,7 @@ vtpu_verilate(vtpu_rtl_odd CLASS Vtpu_odd TOP tpu PRESET odd)
 vtpu_test(rtl
   SOURCES chips.cc random_programs_test.cc
   LINKS vtpu_driver vtpu_platform vtpu_presets vtpu_random_programs vtpu_rtl_odd)
+
+if(VTPU_FAST_OPTIONS)
+  vtpu_test(primitives SOURCES primitives_test.cc LINKS vtpu_verilated)
+endif()
