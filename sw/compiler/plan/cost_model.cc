@@ -78,7 +78,8 @@ double DrainCycles(const Kernel& kernel, const isa::ChipConfig& chip, const Shap
   if (product == nullptr) return 0;
   const int64_t lanes = ActivationLanes(kernel, chip);
   const int64_t columns = counts[product->column];
-  double rows = (columns / chip.array * CeilDiv(chip.array, lanes)) + CeilDiv(columns % chip.array, lanes);
+  const int64_t whole_blocks = columns / chip.array;
+  double rows = (whole_blocks * CeilDiv(chip.array, lanes)) + CeilDiv(columns % chip.array, lanes);
   // A change of channel reads one row of each array.
   double array_reads = rows * (kernel.inputs.size() - Product::kArrays);
   for (Loop loop = 0; loop < kernel.parallel; ++loop) {

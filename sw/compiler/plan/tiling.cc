@@ -127,7 +127,8 @@ class Estimator {
     if (end == 0) return cycles(kernel_, chip_, counts);
     const Loop loop = end - 1;
     const int64_t full = counts[loop];
-    double sum = SumOverTiles(cycles, counts, loop) * (kernel_.loops[loop] / full);
+    const int64_t full_tiles = kernel_.loops[loop] / full;
+    double sum = SumOverTiles(cycles, counts, loop) * full_tiles;
     counts[loop] = kernel_.loops[loop] % full;
     if (counts[loop] > 0) sum += SumOverTiles(cycles, counts, loop);
     counts[loop] = full;
