@@ -27,6 +27,10 @@ inline IData SignExtend(int bits, IData value) {
   return static_cast<int32_t>(value << (32 - bits)) >> (32 - bits);
 }
 
+inline IData MultiplySigned(int bits, IData left, IData right) {
+  return SignExtend(bits, left) * SignExtend(bits, right);
+}
+
 template <int kTotalBits, int kBits, size_t kWords>
 void Insert(IData low, VlWide<kWords>& wide, IData value) {
   if (kBits == 8 * sizeof(LaneOf<kBits>) && low % kBits == 0 && kTotalBits % kBits == 0) {
@@ -58,6 +62,7 @@ WDataOutP ExtractWide(WDataOutP result, WDataInP wide, IData low, IData bits) {
 }  // namespace vtpu::primitives
 
 #define VL_EXTENDS_II(result_bits, bits, ...) vtpu::primitives::SignExtend(bits, __VA_ARGS__)
+#define VL_MULS_III vtpu::primitives::MultiplySigned
 #define VL_ASSIGNSEL_WI(total_bits, bits, ...) vtpu::primitives::Insert<total_bits, bits>(__VA_ARGS__)
 #define VL_SEL_IWII(total_bits, ...) vtpu::primitives::Extract<total_bits>(__VA_ARGS__)
 #define VL_SEL_WWII(bits, total_bits, ...) vtpu::primitives::ExtractWide<bits, total_bits>(__VA_ARGS__)

@@ -31,6 +31,7 @@ mxu/tpu_accumulators.sv
 mxu/tpu_array.sv
 mxu/tpu_matrix.sv
 mxu/tpu_mxu.sv
+mxu/tpu_triangle.sv
 mxu/tpu_skew.sv
 mxu/tpu_weight_fifo.sv
 mxu/tpu_weights.sv

@@ -43,7 +43,7 @@ module tpu_row_reader
   assign locates = span_valid_q && (!access_valid_q || reads);
   assign ready_o = !span_valid_q || locates;
   assign idle_o = !span_valid_q && !access_valid_q && !any_placed;
-  assign unused_data = ^(data_i >> 8 * Bytes);
+  assign unused_data = ^data_i;
 
   always_comb begin
     outside_o = 1'b0;

@@ -71,7 +71,7 @@ module tpu_bursts
     if (cuts) begin
       transfer_o <= cut(ends_run ? left_q : to_boundary);
       offered_q <= port_q;
-      port_q <= port_q << 1 | port_q >> (MemoryPorts - 1);
+      port_q <= MemoryPorts'({port_q, port_q[MemoryPorts-1]});
       memory_q <= memory_q + to_boundary;
       buffer_q <= buffer_q + (to_boundary >> halves_i);
       left_q <= left_q - to_boundary;

@@ -39,7 +39,7 @@ module tpu_array
   endfunction
 
   function automatic column_sum_t integer_cell(column_sum_t sum, operand_t x, operand_t weight);
-    logic unused_float_bits = ^{x >> IntegerBits, weight >> IntegerBits};
+    logic unused_float_bits = ^{x, weight};
     return sum + column_sum_t'(int'(signed'(x[IntegerBits-1:0])) * int'(signed'(weight[IntegerBits-1:0])));
   endfunction
 
@@ -82,15 +82,15 @@ module tpu_array
     return row;
   endfunction
 
-  function automatic void shift_inputs();
+  function automatic void shift_inputs(operands_t arriving);
     for (int unsigned i = 0; i < Cells - 1; i++) inputs[i] = inputs[i+1];
-    for (int unsigned row = 0; row < Array; row++) inputs[cell_at(row, 0)] = inputs_i[row];
+    for (int unsigned row = 0; row < Array; row++) inputs[cell_at(row, 0)] = arriving[row];
   endfunction
 
-  function automatic void broadcast_inputs();
+  function automatic void broadcast_inputs(operands_t arriving);
     for (int unsigned row = 0; row < Array; row++) begin
       for (int unsigned column = 0; column < Array; column++) begin
-        inputs[cell_at(row, column)] = row < 32'(mode_i.taps) ? inputs_i[column] : '0;
+        inputs[cell_at(row, column)] = row < 32'(mode_i.taps) ? arriving[column] : '0;
       end
     end
   endfunction
@@ -105,11 +105,11 @@ module tpu_array
     end
   endfunction
 
-  function automatic void load_weights();
+  function automatic void load_weights(operands_t buses);
     for (int unsigned diagonal = 0; diagonal < Diagonals; diagonal++) begin
       if (loads_q[diagonal]) begin
         for (int unsigned row = first_row(diagonal); row <= last_row(diagonal); row++) begin
-          next_weights[cell_at(row, diagonal-row)] = weights_i[diagonal-row];
+          next_weights[cell_at(row, diagonal-row)] = buses[diagonal-row];
         end
       end
     end
@@ -119,10 +119,10 @@ module tpu_array
     if (step_i) begin
       multiply_and_add();
       sums_o <= bottom_row();
-      if (mode_i.taps == '0) shift_inputs();
-      else broadcast_inputs();
+      if (mode_i.taps == '0) shift_inputs(inputs_i);
+      else broadcast_inputs(inputs_i);
       if (swaps_q != '0) swap_weights();
-      if (loading_o) load_weights();
+      if (loading_o) load_weights(weights_i);
     end
   end
   // verilator lint_on BLKSEQ

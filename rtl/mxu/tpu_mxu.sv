@@ -26,11 +26,11 @@ module tpu_mxu
   logic loading;
 
   tpu_skew #(.Lanes(Array), .Bits(OperandBits)) input_skew (
-    .clk_i, .step_i, .lanes_i(inputs_i), .lanes_o(skewed_inputs)
+    .clk_i, .rst_ni, .step_i, .lanes_i(inputs_i), .lanes_o(skewed_inputs)
   );
 
   tpu_skew #(.Lanes(Array), .Bits(OperandBits)) weight_skew (
-    .clk_i, .step_i(step_i && (load_i || loading)), .lanes_i(weights_i), .lanes_o(skewed_weights)
+    .clk_i, .rst_ni, .step_i(step_i && (load_i || loading)), .lanes_i(weights_i), .lanes_o(skewed_weights)
   );
 
   tpu_array array (
@@ -39,7 +39,7 @@ module tpu_mxu
   );
 
   tpu_skew #(.Lanes(Array), .Bits(ColumnBits), .Reversed(1'b1)) deskew (
-    .clk_i, .step_i, .lanes_i(skewed_sums), .lanes_o(sums_o)
+    .clk_i, .rst_ni, .step_i, .lanes_i(skewed_sums), .lanes_o(sums_o)
   );
 
   // Destinations wait beside the array.

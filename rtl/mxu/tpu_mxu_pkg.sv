@@ -61,11 +61,13 @@ package tpu_mxu_pkg;
   endfunction
 
   function automatic operands_t operands_of(logic [SourceBytes-1:0][7:0] row, source_format_t format);
-    logic [IntegerBits-1:0] zero = {format.is_signed && format.zero[7], format.zero};
+    // Adding 128 to both a signed byte and its zero point makes them unsigned, and keeps their difference.
+    logic [7:0] offset = {format.is_signed, 7'b0};
+    logic [IntegerBits-1:0] zero = {1'b0, format.zero ^ offset};
     operands_t operands = operands_t'(row);
     if (!FloatingPoint || !format.is_float) begin
       for (int unsigned lane = 0; lane < Array; lane++) begin
-        logic [IntegerBits-1:0] centred = {format.is_signed && row[lane][7], row[lane]} - zero;
+        logic [IntegerBits-1:0] centred = {1'b0, row[lane] ^ offset} - zero;
         operands[lane] = operand_t'(centred);
       end
     end

@@ -6,6 +6,7 @@
 #include <random>
 
 #undef VL_EXTENDS_II
+#undef VL_MULS_III
 #undef VL_ASSIGNSEL_WI
 #undef VL_SEL_IWII
 #undef VL_SEL_WWII
@@ -61,6 +62,18 @@ TEST(Primitives, ExtendSigns) {
       EXPECT_EQ(SignExtend(bits, value), VL_EXTENDS_II(32, bits, value));
     }
   }
+}
+
+TEST(Primitives, MultiplySignedNumbers) {
+  std::mt19937 random(1);
+  for (int bits = 1; bits <= 16; ++bits) {  // Wider products overflow an int in Verilator's function.
+    for (int trial = 0; trial < 100; ++trial) {
+      const IData left = random() & VL_MASK_I(bits);
+      const IData right = random() & VL_MASK_I(bits);
+      EXPECT_EQ(MultiplySigned(bits, left, right), VL_MULS_III(bits, left, right));
+    }
+  }
+  EXPECT_EQ(MultiplySigned(32, -300, 70'000), VL_MULS_III(32, -300, 70'000));
 }
 
 TEST(Primitives, InsertAndExtractLanes) {
