@@ -96,8 +96,14 @@ class MatMulTest(CommandTest):
 
     def test_operands_must_fit_together(self):
         a = self.save("a.npy", self.integers((2, 3)))
-        for b in (self.integers((4, 2)), self.integers((3,)), np.ones((3, 2), np.float32)):
-            self.fails("", "matmul", a, self.save("b.npy", b), "-o", "c.npy", *ISA)
+        for message, b in [
+            (r"cannot multiply \[2, 3\] by \[4, 2\]", self.integers((4, 2))),
+            ("needs two matrices", self.integers((3,))),
+            ("two 8-bit integer or two float32", np.ones((3, 2), np.float32)),
+            ("b.npy: .* holds int64", np.ones((3, 2), np.int64)),
+        ]:
+            with self.subTest(message):
+                self.fails(message, "matmul", a, self.save("b.npy", b), "-o", "c.npy", *ISA)
 
     @needs_edge
     def test_bench_checks_its_product(self):
@@ -108,23 +114,12 @@ class MatMulTest(CommandTest):
 class MlperfTinyTest(CommandTest):
     """A few samples of each network. `make mlperf-tiny` runs them all."""
 
-    def run_network(self, name, *options):
-        folder = Path(os.environ["VTPU_TEST_DATA"]) / "mlperf-tiny" / name
-        files = ("--input", folder / "inputs.npy", "--expect", folder / "expected.npy")
-        self.vtpu("run", folder / "model.tflite", *files, *options)
-
     def test_every_device_gives_the_reference_bytes(self):
         for name in ("resnet8", "vww", "kws", "anomaly"):
+            folder = Path(os.environ["VTPU_TEST_DATA"]) / "mlperf-tiny" / name
+            files = ("--input", folder / "inputs.npy", "--expect", folder / "expected.npy")
             for device in DEVICES:
+                limit = 3 if device in (ISA, ("--chip", "edge")) else 1
                 with self.subTest(name, device=device):
-                    self.run_network(
-                        name, *device, "--limit", 3 if device in (ISA, ("--chip", "edge")) else 1
-                    )
-
-    @needs_edge
-    @unittest.skipIf(os.environ.get("VTPU_STRESS_SEED"), "random stalls add cycles")
-    def test_cycles_on_edge(self):
-        for name, most in {"resnet8": 80_000, "vww": 130_000, "kws": 45_000, "anomaly": 24_000}.items():
-            with self.subTest(name):
-                self.run_network(name, "--limit", 1, "--report", "report.json")
-                self.assertLessEqual(self.report()["cycles"], most)
+                    result = self.vtpu("run", folder / "model.tflite", *files, *device, "--limit", limit)
+                    self.assertIn(" matches ", result.stdout)

@@ -36,22 +36,7 @@ std::vector<Target> Targets() {
   uneven.table_lanes = 3;
   uneven.buffer_bytes = 6144;
   targets.push_back({uneven});
-  // The chip of tests/rtl/odd.toml.
-  targets.push_back({{{.array = 7,
-                       .floating_point = false,
-                       .buffer_bytes = 6144,
-                       .buffer_banks = 2,
-                       .row_bytes = 16,
-                       .accumulator_rows = 8,
-                       .weight_tiles = 3,
-                       .rescalers = 3,
-                       .vector_lanes = 1,
-                       .table_lanes = 1,
-                       .memory_ports = 2,
-                       .port_bytes = 16,
-                       .dma_bytes = 128,
-                       .queue_words = 16},
-                      "odd"}});
+  targets.push_back({{{ODD_CHIP}, "odd"}});
   return targets;
 }
 

@@ -11,9 +11,9 @@ namespace {
 using isa::Unit;
 
 // No size is a preset's, the array is no power of two, and the buffer is as small as the generator takes.
-isa::ChipConfig OddChip() {
+isa::ChipConfig LeastChip() {
   isa::ChipConfig chip = isa::Preset("tiny");
-  chip.name = "odd";
+  chip.name = "least";
   chip.array = 7;
   chip.rescalers = 3;
   chip.vector_lanes = 1;
@@ -32,7 +32,7 @@ void ExpectHalts(const Outcome& outcome) {
 
 class RandomProgramsTest : public testing::TestWithParam<std::string> {
  protected:
-  const isa::ChipConfig chip = GetParam() == "odd" ? OddChip() : isa::Preset(GetParam());
+  const isa::ChipConfig chip = GetParam() == "least" ? LeastChip() : isa::Preset(GetParam());
   const int seeds = chip.array > 16 ? 1 : 12;
 };
 
@@ -76,7 +76,8 @@ TEST_P(RandomProgramsTest, FaultAsAnnounced) {
   EXPECT_EQ(causes.size(), isa::kNames<isa::Fault>.size() - 1);
 }
 
-INSTANTIATE_TEST_SUITE_P(Chips, RandomProgramsTest, testing::Values("tiny", "board", "edge", "cloud", "odd"),
+INSTANTIATE_TEST_SUITE_P(Chips, RandomProgramsTest,
+                         testing::Values("tiny", "board", "edge", "cloud", "least"),
                          [](const auto& chip) { return chip.param; });
 
 TEST(RandomPrograms, DependOnTheSeedAlone) {
@@ -117,7 +118,7 @@ TEST(RandomPrograms, NameTheEarliestResultThatDiffers) {
 }
 
 TEST(RandomPrograms, RefuseABufferOfAFewRows) {
-  isa::ChipConfig chip = OddChip();
+  isa::ChipConfig chip = LeastChip();
   chip.buffer_bytes -= 32;
   EXPECT_THROW(LegalProgram(chip, 1), InputError);
 }
