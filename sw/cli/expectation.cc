@@ -15,10 +15,18 @@ Shape Position(int64_t index, const Shape& shape) {
   return position;
 }
 
+// NumPy's own results are often of 64 bits, where the chip's have 32.
+Tensor LoadExpected(const std::filesystem::path& path, DType output) {
+  const bool narrows = output == DType::kInt32 || IsFloat(output);
+  return LoadTensor(path, narrows ? WideTypes::kNarrow : WideTypes::kRefuse);
+}
+
 }  // namespace
 
 Expectation::Expectation(const PortFile& file, const isa::Program& program, SampleCounts samples)
-    : file_(file), name_(program.outputs[file.port].name), expected_(LoadTensor(file.path)) {
+    : file_(file),
+      name_(program.outputs[file.port].name),
+      expected_(LoadExpected(file.path, program.outputs[file.port].type.dtype)) {
   const TensorType sample = FileType(program.outputs[file.port]);
   if (!samples.Allows(SamplesIn(expected_.type(), sample).value_or(0))) {
     throw InputError("{} holds {}, but the output '{}' is {}", file.path.string(), ToString(expected_.type()),

@@ -25,7 +25,7 @@ Labels::Labels(std::span<const std::string> paths, const isa::Program& program, 
     const std::string text = ReadTextFile(path);
     try {
       if (text.starts_with("\x93NUMPY") || path.ends_with(".npy")) {
-        TakeTrueClasses(DecodeNpy(std::as_bytes(std::span(text))), samples);
+        TakeTrueClasses(DecodeNpy(std::as_bytes(std::span(text)), WideTypes::kNarrow), samples);
       } else {
         TakeNames(text);
       }

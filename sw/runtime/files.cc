@@ -10,7 +10,6 @@
 #include "sw/isa/program_file.h"
 #include "sw/support/error.h"
 #include "sw/support/file.h"
-#include "sw/tensor/npy.h"
 
 namespace vtpu {
 namespace {
@@ -38,6 +37,8 @@ isa::Program LoadProgram(const std::filesystem::path& path, const isa::ChipConfi
   });
 }
 
-Tensor LoadTensor(const std::filesystem::path& path) { return Decode(path, DecodeNpy); }
+Tensor LoadTensor(const std::filesystem::path& path, WideTypes wide) {
+  return Decode(path, [wide](std::span<const std::byte> bytes) { return DecodeNpy(bytes, wide); });
+}
 
 }  // namespace vtpu

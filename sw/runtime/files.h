@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "sw/isa/program.h"
-#include "sw/tensor/tensor.h"
+#include "sw/tensor/npy.h"
 
 namespace vtpu {
 
@@ -13,6 +13,6 @@ namespace vtpu {
 isa::Program LoadProgram(const std::filesystem::path& path, const isa::ChipConfig& chip);
 
 // Reads a .npy file.
-Tensor LoadTensor(const std::filesystem::path& path);
+Tensor LoadTensor(const std::filesystem::path& path, WideTypes wide = WideTypes::kRefuse);
 
 }  // namespace vtpu

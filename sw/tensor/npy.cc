@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <optional>
 #include <string>
@@ -47,6 +48,7 @@ std::string DescribeCode(std::string_view code) {
 
 struct Header {
   TensorType type;
+  bool wide = false;  // The file's elements are twice as large as those of `type`.
   bool big_endian = false;
   bool fortran_order = false;
 };
@@ -55,7 +57,7 @@ struct Header {
 //   {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
 class HeaderParser {
  public:
-  explicit HeaderParser(std::string_view text) : rest_(text) {}
+  HeaderParser(std::string_view text, WideTypes wide) : rest_(text), wide_(wide) {}
 
   Header Parse() {
     std::optional<std::string_view> descr;
@@ -77,7 +79,10 @@ class HeaderParser {
       }
     });
     if (!descr || !fortran_order || !shape) Fail();
-    return {{ParseDType(*descr), *shape}, descr->starts_with('>'), *fortran_order};
+    std::string_view code = descr->substr(descr->find_first_of("<>|=") == 0 ? 1 : 0);
+    const bool wide = wide_ == WideTypes::kNarrow && (code == "i8" || code == "f8");
+    if (wide) code = code == "i8" ? "i4" : "f4";
+    return {{ParseDType(code), *shape}, wide, descr->starts_with('>'), *fortran_order};
   }
 
  private:
@@ -87,8 +92,7 @@ class HeaderParser {
     if (!condition) Fail();
   }
 
-  static DType ParseDType(std::string_view descr) {
-    const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  static DType ParseDType(std::string_view code) {
     const auto* known = std::ranges::find(kTypeCodes, code, &TypeCode::code);
     if (known == kTypeCodes.end()) {
       throw InputError("the .npy file holds {}; convert it with astype() to the type that the model takes",
@@ -136,6 +140,7 @@ class HeaderParser {
   }
 
   std::string_view rest_;
+  WideTypes wide_;
 };
 
 // Removes `count` bytes from the front of `file` and returns them.
@@ -153,8 +158,8 @@ std::string_view AsText(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-std::vector<std::byte> ToRowMajor(std::span<const std::byte> column_major, const TensorType& type) {
-  const int64_t width = SizeOf(type.dtype);
+std::vector<std::byte> ToRowMajor(std::span<const std::byte> column_major, const TensorType& type,
+                                  int64_t width) {
   const int64_t count = type.num_elements();
   const std::vector<int64_t> strides = Strides(type.shape);
   std::vector<std::byte> row_major(column_major.size());
@@ -168,6 +173,20 @@ std::vector<std::byte> ToRowMajor(std::span<const std::byte> column_major, const
     std::memcpy(&row_major[to * width], &column_major[from * width], width);
   }
   return row_major;
+}
+
+template <typename Wide, typename Narrow>
+Tensor Narrowed(const Shape& shape, std::span<const std::byte> bytes) {
+  std::vector<Narrow> values(bytes.size() / sizeof(Wide));
+  for (size_t i = 0; i < values.size(); ++i) {
+    Wide value{};
+    std::memcpy(&value, &bytes[i * sizeof value], sizeof value);
+    values[i] = static_cast<Narrow>(value);
+    if (std::integral<Wide> ? values[i] != value : std::isinf(values[i]) != std::isinf(value)) {
+      throw InputError("the value {} does not fit {}", value, ToString(DTypeOf<Narrow>()));
+    }
+  }
+  return Tensor::Of(shape, values);
 }
 
 }  // namespace
@@ -195,7 +214,7 @@ std::vector<std::byte> EncodeNpy(const Tensor& tensor) {
   return file;
 }
 
-Tensor DecodeNpy(std::span<const std::byte> file) {
+Tensor DecodeNpy(std::span<const std::byte> file, WideTypes wide) {
   if (AsText(file).starts_with("PK\3\4")) {
     throw InputError("a .npz or other zip archive, not a .npy file; write the one array with numpy.save");
   }
@@ -206,17 +225,23 @@ Tensor DecodeNpy(std::span<const std::byte> file) {
   const auto length = TakeBytes(file, version == 1 ? 2 : 4, "header length");
   uint32_t header_bytes = 0;
   std::memcpy(&header_bytes, length.data(), length.size());
-  const Header header = HeaderParser(AsText(TakeBytes(file, header_bytes, "header"))).Parse();
+  const Header header = HeaderParser(AsText(TakeBytes(file, header_bytes, "header")), wide).Parse();
 
   const TensorType& type = header.type;
-  const auto data = TakeBytes(file, type.num_bytes(), ToString(type));
-  if (!file.empty()) throw InputError("the .npy file has {} bytes after its {}", file.size(), ToString(type));
-  auto bytes = header.fortran_order ? ToRowMajor(data, type) : std::vector(data.begin(), data.end());
+  const size_t widening = header.wide ? 2 : 1;
+  const int64_t width = SizeOf(type.dtype) * widening;
+  const std::string contents = header.wide ? "array" : ToString(type);
+  const auto data = TakeBytes(file, type.num_bytes() * widening, contents);
+  if (!file.empty()) throw InputError("the .npy file has {} bytes after its {}", file.size(), contents);
+  auto bytes = header.fortran_order ? ToRowMajor(data, type, width) : std::vector(data.begin(), data.end());
   if (header.big_endian) {
-    const int64_t width = SizeOf(type.dtype);
     for (auto element = bytes.begin(); element != bytes.end(); element += width) {
       std::reverse(element, element + width);
     }
+  }
+  if (header.wide) {
+    return IsFloat(type.dtype) ? Narrowed<double, float>(type.shape, bytes)
+                               : Narrowed<int64_t, int32_t>(type.shape, bytes);
   }
   if (type.dtype == DType::kBool) {
     for (std::byte& flag : bytes) flag = std::min(flag, std::byte{1});

@@ -76,6 +76,19 @@ class RunTest(CommandTest):
             self.assertIn("0  ant\n  1  007 (labelled naïve fly)\n  2  naïve fly\n", text)
             self.assertIn("accuracy: 2 of 3 (66.7%)", text)
 
+    def test_labels_may_have_numpys_default_types(self):
+        for labels in ([0, 3, 3], [0.0, 3.0, 3.0]):
+            text = self.vtpu(*self.copy, "--labels", self.save("true.npy", labels)).stdout
+            self.assertIn("accuracy: 2 of 3", text)
+
+    def test_expect_may_have_numpys_default_types(self):
+        for dtype, values in (("int32", np.array([1, -2, 3, 2**31 - 1])), ("float32", self.random.random(4))):
+            copy = ("run", self.write("p.s", COPY.format(dtype, 16)), *ISA)
+            copy += ("-i", self.save("x.npy", values.astype(dtype)))
+            self.assertIn("matches", self.vtpu(*copy, "--expect", self.save("e.npy", values)).stdout)
+            self.vtpu(*copy, "--expect", self.save("e.npy", values - 1), status=1)
+        self.fails("e.npy: .* holds int64", *self.copy, "--expect", self.save("e.npy", self.a.astype(int)))
+
     def test_the_model_reports_no_cycles(self):
         result = self.vtpu(*self.copy, "--report", "/dev/stdout")
         self.write("report.json", result.stdout)

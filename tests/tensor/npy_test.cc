@@ -51,6 +51,16 @@ TEST(NpyTest, ReadsEveryFormThatNumPyWritesAndWritesTheUsualOne) {
   }
 }
 
+TEST(NpyTest, NarrowsWideTypesOnRequest) {
+  const auto narrowed = [](const std::string& name) { return DecodeNpy(Sample(name), WideTypes::kNarrow); };
+  for (const std::string layout : {"le_C", "be_F"}) {
+    EXPECT_TRUE(narrowed("int64_" + layout + ".npy") == Ramp(DType::kInt32)) << layout;
+    EXPECT_TRUE(narrowed("float64_" + layout + ".npy") == Ramp(DType::kFloat32)) << layout;
+  }
+  EXPECT_THAT([&] { narrowed("int64_huge.npy"); }, Refuses("2147483648 does not fit int32"));
+  EXPECT_THAT([&] { narrowed("float64_huge.npy"); }, Refuses("1e+39 does not fit float32"));
+}
+
 TEST(NpyTest, UnusualShapes) {
   const std::pair<const char*, Tensor> samples[] = {{"scalar.npy", Tensor::Scalar(1.5F)},
                                                     {"vector.npy", Tensor::Of<int8_t>({3}, {1, 2, 3})},

@@ -17,6 +17,12 @@ for name in ("int8", "uint8", "int16", "uint16", "int32", "uint32", "float32", "
             array = ramp.astype(np.dtype(name).newbyteorder(mark), order=order)
             np.lib.format.write_array(file, array, version=(version, 0))
 
+for name, dtype in (("int64", "i8"), ("float64", "f8")):
+    np.save(f"{name}_le_C", ramp.astype("<" + dtype))
+    np.save(f"{name}_be_F", ramp.astype(">" + dtype, order="F"))
+np.save("int64_huge", np.int64([1, 2**31]))
+np.save("float64_huge", [-np.inf, np.nan, 1e39])
+
 np.save("vector", np.array([1, 2, 3], np.int8))
 np.save("empty", np.zeros((0, 3), np.int32))
 np.save("many_axes", np.ones((1,) * 30, np.int8))
