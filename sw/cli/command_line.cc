@@ -135,6 +135,10 @@ ExitStatus ParseAndRun(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     app.exit(request);
     return kDone;
+  } catch (const CLI::RequiredError& error) {
+    // An option that takes several files has taken any that followed it.
+    const bool takes_lists = run.parsed() || matmul.parsed();
+    throw InputError("{}{} (see --help)", error.what(), takes_lists ? ", before the options" : "");
   } catch (const CLI::ParseError& error) {
     throw InputError("{} (see --help)", error.what());
   }

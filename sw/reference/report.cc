@@ -21,7 +21,7 @@ std::string ToString(const Fault& fault) {
 
 std::string ToString(const Race& race) {
   constexpr std::array kPlaces = {"buffer byte", "accumulator row", "window byte"};
-  return fmt::format("race: {} {} is {} and {}", kPlaces[static_cast<int>(race.space)], race.address,
+  return fmt::format("{} {} is {} and {}", kPlaces[static_cast<int>(race.space)], race.address,
                      Describe(race.first), Describe(race.second));
 }
 

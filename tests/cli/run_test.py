@@ -156,6 +156,9 @@ class RunTest(CommandTest):
             ]:
                 with self.subTest(message, device=device):
                     self.fails(message, "run", *arguments, *device, "-o", "y.npy", status=3)
+        self.write("race.s", COPY.format("int8", 4).replace("signals=store", "").replace("waits=load", ""))
+        race = r"a race in the store unit at word \d+: buffer byte 0 is written by load"
+        self.fails(race, "run", "race.s", *ISA, "-i", "a.npy", "-o", "y.npy", status=3)
         self.fails("use --max-cycles", "run", "endless.s", *ISA, status=3)
 
     def test_a_terminal_shows_progress(self):
@@ -186,6 +189,7 @@ class RunTest(CommandTest):
         self.assertIn("matmul", self.vtpu(status=2).stderr)
         self.fails("walk", "walk")
         self.fails("MODEL is required", "run")
+        self.fails("MODEL is required, before the options", "run", "-i", "a.npy", "copy.s", *ISA)
 
 
 class ExamplesTest(CommandTest):

@@ -34,7 +34,8 @@ Outcome RunToHalt(Instructions instructions, uint64_t junk_seed = 1) {
 // "halts", or what stopped it.
 std::string Verdict(const Instructions& instructions) {
   const Outcome outcome = RunToHalt(instructions);
-  return outcome.race ? ToString(*outcome.race) : outcome.fault ? ToString(*outcome.fault) : "halts";
+  if (outcome.race) return "race: " + ToString(*outcome.race);
+  return outcome.fault ? ToString(*outcome.fault) : "halts";
 }
 
 isa::Load LoadTo(int address) { return {.buffer = {address}, .bytes = 8}; }
