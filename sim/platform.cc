@@ -67,7 +67,8 @@ class Platform : public sc_core::sc_module {
     sc_time delay;
     registers_->nb_transport_fw(access_, phase, delay);
 
-    const sc_time deadline = sc_core::sc_time_stamp() + period_ * kPatienceCycles;
+    // The chip may be a quantum ahead, and a slow memory's quantum is long.
+    const sc_time deadline = sc_core::sc_time_stamp() + period_ * (kPatienceCycles + hbm_.quantum_cycles());
     while (access_.get_response_status() == tlm::TLM_INCOMPLETE_RESPONSE) {
       if (sc_core::sc_time_stamp() >= deadline) throw DeviceError("register {:#x} does not answer", offset);
       Run(kPatienceCycles);

@@ -100,7 +100,9 @@ class RunTest(CommandTest):
             self.vtpu("run", "copy.s", "-i", "a.npy", "--memory", memory, "--report", "report.json")
             return self.report()["cycles"]
 
-        self.assertGreater(cycles(self.write("slow.toml", "[clock]\nmemory_mhz = 100\n")), cycles("ideal"))
+        slow, slowest = (self.write(f"{mhz}.toml", f"[clock]\nmemory_mhz = {mhz}\n") for mhz in (100, 1))
+        self.assertGreater(cycles(slow), cycles("ideal"))
+        self.assertGreater(cycles(slowest), cycles(slow))
 
     def test_bad_inputs(self):
         self.write("y.npy", "precious")
