@@ -26,6 +26,14 @@ add_library(vtpu_verilated STATIC
 target_include_directories(vtpu_verilated SYSTEM PUBLIC ${VERILATOR_ROOT}/include ${VERILATOR_ROOT}/include/vltstd)
 target_link_libraries(vtpu_verilated PUBLIC Threads::Threads)
 
+find_package(ZLIB REQUIRED GLOBAL)
+add_library(vtpu_verilated_fst STATIC ${VERILATOR_ROOT}/include/verilated_fst_c.cpp)
+target_link_libraries(vtpu_verilated_fst PUBLIC vtpu_verilated ZLIB::ZLIB)
+
+set(probe_files tpu_view_word.sv tpu_view_operand.sv tpu_view.sv tpu_probe.sv)
+list(TRANSFORM probe_files PREPEND ${PROJECT_SOURCE_DIR}/sim/trace/)
+set(VTPU_PROBE_FILES ${probe_files} CACHE INTERNAL "What watches a simulated chip")
+
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.f)
 add_custom_target(lint_rtl)
 
@@ -37,34 +45,41 @@ function(vtpu_describe_chip preset_file)
   list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${preset})
   set(packages ${folder}/tpu_config_pkg.sv ${folder}/tpu_isa_pkg.sv)
+  set(probe ${folder}/tpu_names_pkg.sv ${VTPU_PROBE_FILES})
   add_custom_command(
-    OUTPUT ${packages}
+    OUTPUT ${packages} ${folder}/tpu_names_pkg.sv
     COMMAND Python3::Interpreter -B -m sw.isa.generate.systemverilog ${folder} ${preset_file}
     DEPENDS ${PROJECT_SOURCE_DIR}/sw/isa/isa.toml ${generators} ${preset_file}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMENT "Generating the packages of ${preset}"
     VERBATIM)
   add_custom_target(packages_${preset} DEPENDS ${packages})
-  set_target_properties(packages_${preset} PROPERTIES RTL_FILES "${packages};${sources}")
+  set_target_properties(packages_${preset} PROPERTIES RTL_FILES "${packages};${sources}" PROBE_FILES "${probe}")
 
   add_custom_target(lint_rtl_${preset}
     COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module tpu ${packages} ${sources}
+    COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module tpu ${packages} ${sources} ${probe}
     DEPENDS packages_${preset}
     COMMENT "Linting ${preset}"
     VERBATIM)
   add_dependencies(lint_rtl lint_rtl_${preset})
 endfunction()
 
-# vtpu_verilate(TARGET CLASS name TOP module PRESET name [FAST] [SOURCES ...] [OPTIONS ...]) defines a library
-# with one verilated class. Unlike Verilator's own CMake function, it does nothing until the target is built.
+# vtpu_verilate(TARGET CLASS name TOP module PRESET name [FAST] [PROBED] [SOURCES ...] [OPTIONS ...]) defines a
+# library with one verilated class, which can write waveforms. PROBED is for a whole chip, and adds sim/trace's probe.
+# Unlike Verilator's own CMake function, it does nothing until the target is built.
 function(vtpu_verilate target)
-  cmake_parse_arguments(ARG FAST "CLASS;TOP;PRESET" "SOURCES;OPTIONS" ${ARGN})
+  cmake_parse_arguments(ARG "FAST;PROBED" "CLASS;TOP;PRESET" "SOURCES;OPTIONS" ${ARGN})
   if(NOT TARGET packages_${ARG_PRESET})
     message(FATAL_ERROR "There is no rtl/presets/${ARG_PRESET}.toml")
   endif()
   get_target_property(files packages_${ARG_PRESET} RTL_FILES)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${ARG_CLASS})
   set(bundler ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/bundle.cmake)
+  if(ARG_PROBED)
+    get_target_property(probe packages_${ARG_PRESET} PROBE_FILES)
+    list(APPEND ARG_SOURCES ${probe})
+  endif()
   if(ARG_FAST)
     list(APPEND ARG_OPTIONS ${VTPU_FAST_OPTIONS})
   endif()
@@ -73,6 +88,7 @@ function(vtpu_verilate target)
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}
     # Loops stay loops, so that the C++ compiler vectorizes them.
     COMMAND ${VERILATOR_BIN} --cc -O3 --assert --x-initial unique --x-assign fast --unroll-stmts 1
+            --trace-fst --trace-structs --no-trace-params ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tracing.vlt
             --Mdir ${folder} --prefix ${ARG_CLASS} --top-module ${ARG_TOP} ${ARG_OPTIONS} ${files} ${ARG_SOURCES}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -P ${bundler}
     DEPENDS packages_${ARG_PRESET} ${files} ${ARG_SOURCES} ${bundler}
@@ -80,7 +96,7 @@ function(vtpu_verilate target)
     VERBATIM)
   add_library(${target} STATIC EXCLUDE_FROM_ALL ${folder}/hot.cc ${folder}/cold.cc)
   target_include_directories(${target} SYSTEM PUBLIC ${folder})
-  target_link_libraries(${target} PUBLIC vtpu_verilated)
+  target_link_libraries(${target} PUBLIC vtpu_verilated_fst $<$<BOOL:${ARG_PROBED}>:$<LINK_ONLY:vtpu_trace>>)
   set_source_files_properties(${folder}/cold.cc PROPERTIES COMPILE_OPTIONS -O0)
   if(ARG_FAST)
     set_source_files_properties(${folder}/hot.cc PROPERTIES COMPILE_OPTIONS "${VTPU_FAST_FLAGS}")
@@ -95,5 +111,5 @@ foreach(preset_file IN LISTS preset_files)
 endforeach()
 
 foreach(preset IN LISTS VTPU_PRESETS)
-  vtpu_verilate(vtpu_rtl_${preset} CLASS Vtpu_${preset} TOP tpu PRESET ${preset} FAST)
+  vtpu_verilate(vtpu_rtl_${preset} CLASS Vtpu_${preset} TOP tpu PRESET ${preset} FAST PROBED)
 endforeach()

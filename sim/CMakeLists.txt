@@ -6,7 +6,8 @@ vtpu_library(systemc SOURCES systemc_context.cc LINKS PkgConfig::SystemC)
 target_compile_definitions(vtpu_systemc PUBLIC SC_CPLUSPLUS=201703L)
 
 add_subdirectory(hbm)
+add_subdirectory(trace)
 add_subdirectory(chip)
 
-vtpu_library(platform SOURCES platform.cc LINKS vtpu_memory_description)
+vtpu_library(platform SOURCES platform.cc LINKS vtpu_memory_description vtpu_trace)
 target_link_libraries(vtpu_platform PRIVATE vtpu_chip_module vtpu_hbm)

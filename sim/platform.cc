@@ -40,6 +40,7 @@ class Platform : public sc_core::sc_module {
         hbm_("hbm", options.memory),
         chip_("chip", std::move(chip), period_, hbm_.quantum_cycles(), options.bus) {
     for (int port = 0; port < chip_.memory_ports(); ++port) chip_.memory(port).bind(hbm_.socket);
+    chip_.Watch(options.watchers, [this] { return hbm_.counters(); });
     chip_.interrupt.bind(interrupt_);
     memory_.bind(hbm_.socket);
     registers_.bind(chip_.registers);

@@ -18,6 +18,7 @@ struct PlatformOptions {
   BusOptions bus;
   // Starts the chip's registers and RAMs with random contents, in place of zeros.
   std::optional<uint32_t> state_seed;
+  Watchers watchers;
 };
 
 // Throws InputError if the preset's RTL is not in this build.

@@ -16,7 +16,7 @@ module tpu_buffer
   input  row_t               write_data_i[Writers],
   output logic [Writers-1:0] writes_granted_o
 );
-  typedef logic [2*RowBytes-1:0][7:0] two_lines_t;
+  typedef logic [16*RowBytes-1:0] two_lines_t;
 
   // ---- Reads: the banks answer in one cycle, and the row is cut from its two lines in the next ----
 
@@ -42,7 +42,7 @@ module tpu_buffer
         automatic row_t even = even_lines[32'(banks_q[0])/2];
         automatic row_t odd = odd_lines[32'(banks_q[1])/2];
         automatic two_lines_t lines = {starts_odd_q ? even : odd, starts_odd_q ? odd : even};
-        row_q <= lines[{1'b0, offset_q}+:RowBytes];
+        row_q <= lines[{1'b0, offset_q, 3'b0}+:8*RowBytes];
       end
       served_q <= reads_served[reader];
       if (reads_served[reader]) begin
@@ -81,7 +81,7 @@ module tpu_buffer
     always_ff @(posedge clk_i) begin
       if (writes_served[writer]) begin
         automatic two_lines_t twice = {write_data_i[writer], write_data_i[writer]};
-        rotated_q <= twice[{1'b0, -writes_i[writer].offset}+:RowBytes];
+        rotated_q <= twice[{1'b0, -writes_i[writer].offset, 3'b0}+:8*RowBytes];
         strobes_q <= line_strobes(writes_i[writer].low, writes_i[writer].high, writes_i[writer].offset,
                                   writes_i[writer].starts_odd);
       end

@@ -7,7 +7,7 @@ package tpu_buffer_pkg;
 
   localparam int unsigned BankLines = BufferBytes / RowBytes / BufferBanks;
 
-  typedef logic [RowBytes-1:0][7:0] row_t;
+  typedef logic [8*RowBytes-1:0] row_t;  // Flat, so that a waveform has one signal for it.
   typedef logic [$clog2(RowBytes)-1:0] offset_t;
   typedef logic [$clog2(RowBytes):0] extent_t;  // From 0 to RowBytes: a number of bytes or of lanes.
   typedef logic [$clog2(BufferBanks)-1:0] bank_t;

@@ -16,7 +16,7 @@ module tpu_row_reader
 
   output logic                  valid_o,
   input  logic                  pop_i,
-  output logic [Bytes-1:0][7:0] row_o,
+  output logic [8*Bytes-1:0]    row_o,
   output tag_t                  tag_o,
   output logic                  idle_o,
   output logic                  blocked_o,  // Another unit has the bank.
@@ -71,7 +71,7 @@ module tpu_row_reader
   );
 
   tpu_fifo #(.item_t(logic [8*Bytes-1:0]), .Depth(Places)) rows (
-    .clk_i, .rst_ni, .room_o(unused_room), .push_i(arriving_q[1]), .item_i(data_i[Bytes-1:0]),
+    .clk_i, .rst_ni, .room_o(unused_room), .push_i(arriving_q[1]), .item_i(data_i[8*Bytes-1:0]),
     .valid_o, .pop_i, .item_o(row_o)
   );
 endmodule

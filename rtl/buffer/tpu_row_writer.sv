@@ -12,7 +12,7 @@ module tpu_row_writer
   input  logic                  reserve_i,
   input  logic                  push_i,
   input  span_t                 span_i,
-  input  logic [Bytes-1:0][7:0] row_i,
+  input  logic [8*Bytes-1:0]    row_i,
   output logic                  outside_o,  // The span pushed in the last cycle leaves the buffer.
   output logic                  written_o,  // The oldest row leaves.
   output logic                  idle_o,     // No place is reserved.

@@ -10,16 +10,16 @@ package tpu_lane_pkg;
   // Puts each element in the low bits of a lane. `size` is the base-two logarithm of an element's bytes.
   function automatic words_t spread(row_t row, logic [1:0] size);
     words_t words = row;
-    if (size == 0) for (int unsigned lane = 0; lane < RowWords; lane++) words[lane][7:0] = row[lane];
-    if (size == 1) for (int unsigned lane = 0; lane < RowWords; lane++) words[lane][15:0] = row[2*lane+:2];
+    if (size == 0) for (int unsigned lane = 0; lane < RowWords; lane++) words[lane][7:0] = row[8*lane+:8];
+    if (size == 1) for (int unsigned lane = 0; lane < RowWords; lane++) words[lane][15:0] = row[16*lane+:16];
     return words;
   endfunction
 
   // The reverse. Bytes past the last element are arbitrary.
   function automatic row_t gather(words_t words, logic [1:0] size);
     row_t row = words;
-    if (size == 0) for (int unsigned lane = 0; lane < RowWords; lane++) row[lane] = words[lane][7:0];
-    if (size == 1) for (int unsigned lane = 0; lane < RowWords; lane++) row[2*lane+:2] = words[lane][15:0];
+    if (size == 0) for (int unsigned lane = 0; lane < RowWords; lane++) row[8*lane+:8] = words[lane][7:0];
+    if (size == 1) for (int unsigned lane = 0; lane < RowWords; lane++) row[16*lane+:16] = words[lane][15:0];
     return row;
   endfunction
 

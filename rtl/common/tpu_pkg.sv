@@ -73,7 +73,7 @@ package tpu_pkg;
   // Bursts are aligned to this size, so none crosses a 4 KiB boundary. Two fit in a port's share of DmaBytes.
   localparam int unsigned BurstBytes = DmaBytes / MemoryPorts >= 1024 ? 512 : DmaBytes / MemoryPorts / 2;
 
-  typedef logic [PortBytes-1:0][7:0] beat_t;
+  typedef logic [8*PortBytes-1:0] beat_t;
 
   typedef struct packed {
     logic [31:0] address;

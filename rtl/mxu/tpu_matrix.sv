@@ -98,7 +98,7 @@ module tpu_matrix
   assign span = span_of(cursors[MatrixSourceCursor], walked.format.lanes, 2'(walked.format.is_float));
 
   tag_t tag;
-  logic [SourceBytes-1:0][7:0] bytes;
+  logic [8*SourceBytes-1:0] bytes;
   logic has_row, feeds, outside, blocked, unused_idle;
 
   tpu_row_reader #(.tag_t(tag_t), .Bytes(SourceBytes)) reader (

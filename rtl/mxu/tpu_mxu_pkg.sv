@@ -60,14 +60,14 @@ package tpu_mxu_pkg;
     };
   endfunction
 
-  function automatic operands_t operands_of(logic [SourceBytes-1:0][7:0] row, source_format_t format);
+  function automatic operands_t operands_of(logic [8*SourceBytes-1:0] row, source_format_t format);
     // Adding 128 to both a signed byte and its zero point makes them unsigned, and keeps their difference.
     logic [7:0] offset = {format.is_signed, 7'b0};
     logic [IntegerBits-1:0] zero = {1'b0, format.zero ^ offset};
     operands_t operands = operands_t'(row);
     if (!FloatingPoint || !format.is_float) begin
       for (int unsigned lane = 0; lane < Array; lane++) begin
-        logic [IntegerBits-1:0] centred = {1'b0, row[lane] ^ offset} - zero;
+        logic [IntegerBits-1:0] centred = {1'b0, row[8*lane+:8] ^ offset} - zero;
         operands[lane] = operand_t'(centred);
       end
     end

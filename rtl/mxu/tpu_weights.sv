@@ -60,7 +60,7 @@ module tpu_weights
   end
 
   tag_t tag;
-  logic [SourceBytes-1:0][7:0] bytes;
+  logic [8*SourceBytes-1:0] bytes;
   logic outside, blocked, pushes, unused_idle;
 
   tpu_row_reader #(.tag_t(tag_t), .Bytes(SourceBytes)) reader (

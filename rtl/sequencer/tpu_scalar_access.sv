@@ -29,7 +29,7 @@ module tpu_scalar_access
   assign read_o = state_q == Asking && !writes_i ? access_q : '0;
   assign write_o = state_q == Asking && writes_i ? access_q : '0;
   assign done_o = state_q == Done;
-  assign value_o = read_data_i[3:0];
+  assign value_o = read_data_i[31:0];
   assign unused_data = ^(read_data_i >> 32);
 
   always_ff @(posedge clk_i) begin

@@ -166,7 +166,7 @@ module tpu_sequencer
 
   // ---- Progress ----
 
-  activity_e stall;
+  activity_e stall, activity;
   fault_e fault;
 
   always_comb begin
@@ -185,9 +185,11 @@ module tpu_sequencer
     else fault = fetch_failed_i ? FaultBus : FaultNone;
   end
 
+  assign activity = done ? ActivityBusy : stall;
+
   always_ff @(posedge clk_i) begin
     halted_o <= kind_q == Halt && offered_q == '0 && units_idle_i;
-    report_o <= '{activity: done ? ActivityBusy : stall, mark: signals_fit && control.mark, fault: fault, pc: pc_q};
+    report_o <= '{activity: activity, mark: signals_fit && control.mark, fault: fault, pc: pc_q};
     if (!rst_ni) begin
       halted_o <= 1'b0;
       report_o <= '0;

@@ -22,7 +22,8 @@ ChipModule::ChipModule(const sc_core::sc_module_name& name, std::unique_ptr<Cloc
       quantum_cycles_(quantum_cycles),
       register_master_(options.delay_seed) {
   for (int port = 0; port < chip_->memory_ports(); ++port) {
-    bridges_.emplace_back(fmt::format("memory{}", port).c_str(), port, chip_->port_bytes(), options);
+    bridges_.emplace_back(fmt::format("memory{}", port).c_str(), port, chip_->port_bytes(), options,
+                          chip_->probe());
   }
   registers.register_nb_transport_fw(this, &ChipModule::BeginAccess);
   SC_METHOD(RunAhead);
@@ -30,6 +31,11 @@ ChipModule::ChipModule(const sc_core::sc_module_name& name, std::unique_ptr<Cloc
   pins_.reset = true;
   for (int cycle = 0; cycle < kResetCycles; ++cycle) chip_->Tick(pins_);
   pins_.reset = false;
+}
+
+void ChipModule::Watch(const Watchers& watchers, std::function<hbm::Counters()> memory_counters) {
+  chip_->Watch(watchers);
+  memory_counters_ = std::move(memory_counters);
 }
 
 std::string ChipModule::Malfunction() const {
@@ -72,6 +78,7 @@ void ChipModule::RunAhead() {
   const sc_time& start = sc_core::sc_time_stamp();
   sc_time now = start;
   std::optional<RegisterMaster::Answer> answer;
+  if (chip_->probe().wants_memory()) chip_->probe().ReportMemory(memory_counters_());
   do {
     if (access_) answer = register_master_.Cycle(pins_.registers);
     MemoryPins* port = pins_.memory.data();

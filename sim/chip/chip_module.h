@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <string>
 #include <systemc>
@@ -32,6 +33,8 @@ class ChipModule : public sc_core::sc_module {
   int memory_ports() const { return chip_->memory_ports(); }
   tlm::tlm_initiator_socket<>& memory(int port) { return bridges_[port].socket; }
 
+  void Watch(const Watchers& watchers, std::function<hbm::Counters()> memory_counters);
+
   // What the RTL has done wrong, or empty. An exception could not leave the kernel.
   std::string Malfunction() const;
 
@@ -44,6 +47,7 @@ class ChipModule : public sc_core::sc_module {
   void RunAhead();
 
   std::unique_ptr<ClockedChip> chip_;
+  std::function<hbm::Counters()> memory_counters_;
   sc_core::sc_time period_;
   int quantum_cycles_;
   int cycle_of_quantum_ = 0;

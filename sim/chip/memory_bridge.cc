@@ -30,11 +30,12 @@ MemoryBridge::Burst& MemoryBridge::Queue::Pop() {
 }
 
 MemoryBridge::MemoryBridge(const sc_core::sc_module_name& name, int port, int beat_bytes,
-                           const BusOptions& options)
+                           const BusOptions& options, Probe& probe)
     : sc_module(name),
       port_(port),
       beat_bytes_(beat_bytes),
       options_(options),
+      probe_(probe),
       stalls_(options.delay_seed, port) {
   socket.register_nb_transport_bw(this, &MemoryBridge::Answered);
 }
@@ -72,7 +73,20 @@ void MemoryBridge::TakeWriteBeat(MemoryPins& pins, const sc_time& now) {
   if (pins.w.last != complete) Violate("W", "wlast must be high on a burst's last beat, and only then");
   if (complete) {
     writes_.Push(writes_awaiting_data_.Pop());
+    if (probe_.wants_writes()) ReportWrites(*burst);
     Send(*burst, now);
+  }
+}
+
+void MemoryBridge::ReportWrites(const Burst& burst) {
+  const auto strobes = std::span(burst.strobes).first(burst.get_data_length());
+  for (auto end = strobes.begin(); end != strobes.end();) {
+    const auto begin = std::find(end, strobes.end(), TLM_BYTE_ENABLED);
+    end = std::find(begin, strobes.end(), TLM_BYTE_DISABLED);
+    const size_t offset = begin - strobes.begin();
+    if (begin == end) return;
+    probe_.ReportWrite(isa::Unit::kStore, Storage::kMemory, burst.get_address() + offset,
+                       std::as_bytes(std::span(burst.data).subspan(offset, end - begin)));
   }
 }
 

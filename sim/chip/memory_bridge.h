@@ -23,7 +23,8 @@ class MemoryBridge : public sc_core::sc_module {
  public:
   tlm_utils::simple_initiator_socket<MemoryBridge> socket{"socket"};
 
-  MemoryBridge(const sc_core::sc_module_name& name, int port, int beat_bytes, const BusOptions& options);
+  MemoryBridge(const sc_core::sc_module_name& name, int port, int beat_bytes, const BusOptions& options,
+               Probe& probe);
 
   // Sets the chip's inputs for the cycle that starts at `now`, which may be ahead of the kernel's time, and
   // acts on the transfers that the cycle's edge will complete.
@@ -65,6 +66,7 @@ class MemoryBridge : public sc_core::sc_module {
   void OfferWriteAnswer(MemoryPins& pins, const sc_core::sc_time& now);
   void OfferReadBeat(MemoryPins& pins, const sc_core::sc_time& now);
 
+  void ReportWrites(const Burst& burst);
   Burst& NewBurst(const AxiAddress& address, tlm::tlm_command command);
   void Send(Burst& burst, const sc_core::sc_time& now);
   tlm::tlm_sync_enum Answered(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
@@ -78,6 +80,7 @@ class MemoryBridge : public sc_core::sc_module {
   int port_;
   uint32_t beat_bytes_;
   BusOptions options_;
+  Probe& probe_;
   Stalls stalls_;
   std::string violation_;
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "sim/trace/probe.h"
+
 namespace vtpu::sim {
 
 inline constexpr int kMaxMemoryPorts = 8;
@@ -88,6 +90,12 @@ class ClockedChip {
   // Applies the inputs, takes one rising edge, and updates the outputs.
   virtual void Tick(Pins& pins) = 0;
   virtual bool assertion_failed() const = 0;
+
+  virtual void Watch(const Watchers& watchers) { probe_.Attach(watchers); }
+  Probe& probe() { return probe_; }
+
+ private:
+  Probe probe_;
 };
 
 }  // namespace vtpu::sim

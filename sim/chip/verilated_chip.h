@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "sim/chip/pins.h"
+#include "sim/trace/wave_recorder.h"
 
 namespace vtpu::sim {
 
@@ -25,6 +26,7 @@ class VerilatedChip final : public ClockedChip {
     Verilated::threadContextp(&context_);
     context_.threads(1);  // A spare thread would hang a forked child.
     context_.fatalOnError(false);
+    context_.traceEverOn(true);
     if (state_seed) {
       context_.randReset(kRandomBits);
       // To Verilator, zero means a different seed every time.
@@ -42,16 +44,29 @@ class VerilatedChip final : public ClockedChip {
   int port_bytes() const override { return kPortBytes; }
   bool assertion_failed() const override { return context_.gotError(); }
 
+  void Watch(const Watchers& watchers) override {
+    ClockedChip::Watch(watchers);
+    if (watchers.recorder)
+      watchers.recorder->Connect([this](VerilatedFstC& writer) { model_->trace(&writer, 0); });
+  }
+
   void Tick(Pins& pins) override {
     Verilated::threadContextp(&context_);  // Other chips may be open too.
     Model& chip = *model_;
     chip.rst_ni = !pins.reset;
     Drive(chip, pins.registers);
     for (int port = 0; port < kPorts; ++port) Drive(chip, port, pins.memory[port]);
+    WaveRecorder* const recorder = probe().BeginTick();
+    if (recorder) {
+      chip.eval();  // So that the inputs change with the clock's rise, as the outputs do.
+      recorder->Dump(false);
+    }
     chip.clk_i = 0;
     chip.eval();
+    if (recorder) recorder->Dump(true);
     chip.clk_i = 1;
     chip.eval();
+    probe().EndTick();
     pins.interrupt = chip.irq_o;
     Sample(chip, pins.registers);
     for (int port = 0; port < kPorts; ++port) Sample(chip, port, pins.memory[port]);

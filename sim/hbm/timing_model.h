@@ -5,17 +5,10 @@
 #include <vector>
 
 #include "sim/hbm/channel.h"
+#include "sim/hbm/counters.h"
 #include "sim/hbm/memory_description.h"
 
 namespace vtpu::hbm {
-
-struct Counters {
-  uint64_t reads = 0;  // Requests, of 64 bytes each.
-  uint64_t writes = 0;
-  uint64_t row_hits = 0;  // Accesses other than the first after a row opens.
-
-  uint64_t bytes() const { return (reads + writes) * MemoryDescription::kRequestBytes; }
-};
 
 // Says when each 64-byte request is answered. It holds no data, and knows nothing of SystemC.
 class TimingModel {

@@ -36,6 +36,26 @@ CLI::Validator Between(Number least, Number most = std::numeric_limits<Number>::
   return {check, ""};
 }
 
+void AddWaveOptions(CLI::App& command, WaveOptions& options) {
+  CLI::Option_group& group = *command.add_option_group("Waveforms");
+  CLI::Option* const wave =
+      group.add_option("--wave", options.path, "Writes a waveform, and FILE.gtkw for GTKWave")
+          ->type_name("FILE.fst|vcd");
+  CLI::Option* const fault = group
+                                 .add_option("--wave-before-fault", options.before_fault,
+                                             "Only this many cycles, up to a fault or a time-out")
+                                 ->type_name("CYCLES")
+                                 ->transform(Between<uint64_t>(1))
+                                 ->needs(wave);
+  for (CLI::Option* limit :
+       {group.add_option("--wave-cycles", options.cycles, "Only these cycles")->type_name("FIRST:LAST"),
+        group.add_option("--wave-layer", options.layer, "Only this layer")->type_name("NAME"),
+        group.add_option("--wave-sample", options.sample, "Of this sample. Otherwise of sample 0")
+            ->transform(Between<int64_t>(0))}) {
+    limit->needs(wave)->excludes(fault);
+  }
+}
+
 void AddRunOptions(CLI::App& command, RunOptions& options) {
   command.add_option("-o,--output", options.outputs, "Writes an output as .npy")->type_name("[NAME=]FILE");
   command.add_option("--expect", options.expected, "Compares an output with a .npy file")
@@ -63,6 +83,7 @@ void AddRunOptions(CLI::App& command, RunOptions& options) {
       .add_option("--stress", options.stress_seed, "Starts the chip in a random state, and stalls its buses")
       ->type_name("SEED")
       ->transform(Between<uint32_t>(0, std::numeric_limits<uint32_t>::max()));
+  AddWaveOptions(command, options.wave);
 }
 
 CLI::App& AddFileCommand(CLI::App& app, const char* name, const char* help, FileOptions& options,
@@ -120,6 +141,11 @@ ExitStatus ParseAndRun(int argc, char** argv) {
 
   FileOptions file_options;
   AddFileCommands(app, file_options);
+
+  std::string wave_file;
+  CLI::App& wave = *app.add_subcommand("wave", "Opens a waveform and its save file in GTKWave");
+  wave.add_option("FILE", wave_file, "What --wave wrote")->required();
+  wave.callback([&] { OpenWave(wave_file); });
 
   BenchOptions bench_options;
   CLI::App& bench = *app.add_subcommand("bench", "Measures how fast the RTL simulates an INT8 product");

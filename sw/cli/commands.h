@@ -16,6 +16,14 @@ enum ExitStatus : uint8_t { kDone = 0, kDiffers = 1, kBadInput = 2, kDeviceFaile
 // Runs the command that the arguments give, and turns any failure into a message and a status.
 ExitStatus Main(int argc, char** argv);
 
+struct WaveOptions {
+  std::optional<std::string> path;
+  std::optional<std::string> cycles;  // FIRST:LAST
+  std::optional<std::string> layer;
+  std::optional<int64_t> sample;
+  std::optional<uint64_t> before_fault;
+};
+
 // Of `run` and `matmul`.
 struct RunOptions {
   std::vector<std::string> inputs, outputs, expected;  // Each is [NAME=]FILE.
@@ -23,6 +31,7 @@ struct RunOptions {
   Tolerance tolerance;
   std::optional<int64_t> limit;
   std::optional<std::string> report;
+  WaveOptions wave;
 
   std::optional<std::string> chip;
   Backend backend = Backend::kRtl;
@@ -46,6 +55,9 @@ void CompileModel(const FileOptions& options);
 void AssembleFile(const FileOptions& options);
 void DisassembleModel(const FileOptions& options);
 void PrintInfo(const FileOptions& options);
+
+// Becomes GTKWave.
+[[noreturn]] void OpenWave(const std::string& file);
 
 struct BenchOptions {
   std::vector<std::string> chips;

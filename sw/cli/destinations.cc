@@ -16,7 +16,11 @@ fs::path Resolved(const fs::path& path) {
 
 }  // namespace
 
-OutputFile& Destinations::Add(const fs::path& path) {
+OutputFile& Destinations::Add(const fs::path& path) { return *required_.emplace_back(&Open(path)); }
+
+OutputFile& Destinations::AddOptional(const fs::path& path) { return *optional_.emplace_back(&Open(path)); }
+
+OutputFile& Destinations::Open(const fs::path& path) {
   OutputFile file(path);
   const fs::path resolved = Resolved(path);
   if (resolved != "/dev/null") {
@@ -33,7 +37,14 @@ OutputFile& Destinations::Add(const fs::path& path) {
 }
 
 void Destinations::Commit() {
-  for (OutputFile& file : files_) file.Commit();
+  for (OutputFile* file : required_) file->Commit();
+  CommitOptional();
+}
+
+void Destinations::CommitOptional() {
+  for (OutputFile* file : optional_) {
+    if (file->written()) file->Commit();
+  }
 }
 
 }  // namespace vtpu::cli

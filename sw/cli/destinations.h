@@ -17,14 +17,21 @@ class Destinations {
 
   // Throws InputError if the file cannot be written, is a source, or has been added before.
   OutputFile& Add(const std::filesystem::path& path);
+  // The same for a file that is committed only if something was written to it, and also after a fault.
+  OutputFile& AddOptional(const std::filesystem::path& path);
+
   void Commit();
+  void CommitOptional();
 
   // Where to print for people: the standard output, unless a file goes there.
   std::FILE* console() const { return console_; }
 
  private:
+  OutputFile& Open(const std::filesystem::path& path);
+
   std::vector<std::filesystem::path> sources_;
   std::deque<OutputFile> files_;
+  std::vector<OutputFile*> required_, optional_;
   std::FILE* console_ = stdout;
 };
 

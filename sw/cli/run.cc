@@ -7,10 +7,11 @@
 #include "sw/cli/commands.h"
 #include "sw/cli/destinations.h"
 #include "sw/cli/expectation.h"
+#include "sw/cli/job.h"
 #include "sw/cli/labels.h"
 #include "sw/cli/program_choice.h"
-#include "sw/cli/progress_line.h"
 #include "sw/cli/report.h"
+#include "sw/cli/wave.h"
 #include "sw/compiler/compiler.h"
 #include "sw/compiler/matmul_graph.h"
 #include "sw/tensor/npy.h"
@@ -23,12 +24,6 @@ constexpr std::string_view kTfliteAdvice =
     "differently.\n"
     "To select the reference kernels, pass this to tf.lite.Interpreter:\n"
     "  experimental_op_resolver_type=tf.lite.experimental.OpResolverType.BUILTIN_REF\n";
-
-struct Job {
-  isa::Program program;
-  std::vector<Tensor> inputs;
-  std::vector<std::filesystem::path> sources;  // The files that they came from.
-};
 
 // Without --chip, the preset that the program was made for. If there is none, Executable says what differs.
 std::string ChooseChip(const isa::Program& program, const RunOptions& options) {
@@ -48,17 +43,30 @@ DeviceOptions ChooseDevice(const isa::Program& program, const RunOptions& option
   return device;
 }
 
-RunResult RunWithProgress(Executable& executable, std::span<const Tensor> inputs, const RunOptions& options) {
-  Deadline deadline = DefaultDeadline(executable.program());
-  if (options.max_cycles) deadline.cycles = *options.max_cycles;
-  if (options.timeout_seconds) deadline.host_time.emplace(*options.timeout_seconds);
-  ProgressLine line;
+Inspectors ChooseInspectors(const Job& job, const RunOptions& options, Destinations& destinations) {
+  Inspectors inspectors;
+  inspectors.push_back(InspectWave(job, options, destinations));
+  std::erase(inspectors, nullptr);
+  return inspectors;
+}
+
+// What the inspectors saw matters most when the chip fails, so their files are kept even then.
+RunResult RunInspected(const Job& job, const RunOptions& options, const Inspectors& inspectors,
+                       Destinations& destinations) {
+  sim::Watchers watchers;
+  for (const auto& inspector : inspectors) inspector->Watch(watchers);
   try {
-    return RunSamples(executable, inputs,
-                      {options.limit, deadline, [&](const Progress& progress) { line.Show(progress); }});
-  } catch (const Timeout& timeout) {
-    if (options.max_cycles || options.timeout_seconds) throw;
-    throw Timeout("{}. To let it run longer, use --max-cycles", timeout.what());
+    return RunJob(job, options, watchers)
+        .value();  // NOLINT(bugprone-unchecked-optional-access): it is never cut short.
+  } catch (const DeviceError& failure) {
+    try {
+      for (const auto& inspector : inspectors) inspector->Write(nullptr);
+      destinations.CommitOptional();
+      for (const auto& inspector : inspectors) inspector->Print(destinations.console());
+    } catch (const InputError& error) {
+      throw DeviceError("{}. Also, {}", failure.what(), error.what());
+    }
+    throw;
   }
 }
 
@@ -94,14 +102,17 @@ ExitStatus Run(Job job, const RunOptions& options) {
   if (options.report && options.report->ends_with(".html")) throw InputError("--report writes JSON only");
   OutputFile* const report_file = options.report ? &destinations.Add(*options.report) : nullptr;
 
-  const DeviceOptions device_options = ChooseDevice(job.program, options);
-  Device device = OpenDevice(device_options);
-  Executable executable(device, std::move(job.program));
-  const isa::Program& program = executable.program();
-  auto [outputs, profile] = RunWithProgress(executable, job.inputs, options);
+  job.device = ChooseDevice(job.program, options);
+  job.samples = samples.run;
+  const Inspectors inspectors = ChooseInspectors(job, options, destinations);
+
+  RunResult result = RunInspected(job, options, inspectors, destinations);
+  for (const auto& inspector : inspectors) inspector->Write(&result);
+  auto& [outputs, profile] = result;
   for (Tensor& output : outputs) output = ToFileType(output);
 
-  const Report report{program, device_options, profile};
+  const isa::Program& program = job.program;
+  const Report report{program, job.device, profile};
   for (const auto& [port, file] : output_files) file->Write(EncodeNpy(outputs[port]));
   if (report_file) report_file->Write(ToJson(report));
   destinations.Commit();
@@ -118,6 +129,7 @@ ExitStatus Run(Job job, const RunOptions& options) {
     matches &= expectation.Check(outputs, options.tolerance, console);
   }
   if (!matches && program.front_end == "tflite") fmt::print(console, "{}", kTfliteAdvice);
+  for (const auto& inspector : inspectors) matches &= inspector->Print(console) == kDone;
   return matches ? kDone : kDiffers;
 }
 

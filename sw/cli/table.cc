@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 namespace vtpu::cli {
 
@@ -24,5 +25,16 @@ void PrintTable(std::FILE* console, const std::vector<Row>& rows, size_t text_co
 std::string Grouped(uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 
 std::string Percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+std::string ShellWord(const std::string& path) {
+  const std::string file = path.starts_with('-') ? "./" + path : path;
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) || std::string_view("/._-+").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(file, is_plain)) return file;
+  std::string quoted = "'";
+  for (const char c : file) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+  return quoted + "'";
+}
 
 }  // namespace vtpu::cli

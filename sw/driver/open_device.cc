@@ -26,8 +26,10 @@ Device OpenDevice(const DeviceOptions& options) {
   const isa::ChipConfig chip = isa::Preset(options.chip);
   const std::optional<uint32_t> seed = options.stress_seed;
   if (options.backend == Backend::kRtl) {
-    return Device(sim::OpenPlatform(
-        options.chip, {.memory = options.memory, .bus = {.delay_seed = seed}, .state_seed = seed}));
+    return Device(sim::OpenPlatform(options.chip, {.memory = options.memory,
+                                                   .bus = {.delay_seed = seed},
+                                                   .state_seed = seed,
+                                                   .watchers = options.watchers}));
   }
   reference::MachineOptions model{.memory_bytes = std::min(options.memory.capacity(), kAddressSpaceBytes)};
   model.junk_seed += seed.value_or(0);

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "sim/hbm/memory_description.h"
+#include "sim/trace/probe.h"
 #include "sw/driver/device.h"
 
 namespace vtpu {
@@ -27,6 +28,7 @@ struct DeviceOptions {
   // Starts the chip's registers and RAMs at random, and stalls its buses at random. A correct program then
   // takes more cycles, and gives the same results.
   std::optional<uint32_t> stress_seed = StressSeedFromEnvironment();
+  sim::Watchers watchers;  // Of the RTL.
 };
 
 // Any number of devices can be open at once. Throws InputError for a chip that is unknown or not built.

@@ -10,10 +10,11 @@
 namespace vtpu {
 namespace {
 
-isa::Program Checked(isa::Program program, const isa::ChipConfig& chip) {
+isa::Program WithoutConstants(const isa::Program& program, const isa::ChipConfig& chip) {
   RequireChip(program, chip);
   Validate(program);
-  return program;
+  const auto& [made_for, words, data, window_bytes, inputs, outputs, layers, macs, front_end] = program;
+  return {made_for, words, {}, window_bytes, inputs, outputs, layers, macs, front_end};
 }
 
 }  // namespace
@@ -43,12 +44,12 @@ Deadline DefaultDeadline(const isa::Program& program) {
   return {.cycles = Deadline{}.cycles + static_cast<uint64_t>(std::clamp(work, 0.0, kMostCycles))};
 }
 
-Executable::Executable(Device& device, isa::Program program)
+Executable::Executable(Device& device, const isa::Program& program)
     : device_(device),
-      program_(Checked(std::move(program), device.chip())),
+      program_(WithoutConstants(program, device.chip())),
       code_(device.Upload(std::as_bytes(std::span(program_.words)))),
       window_(device.Allocate(program_.window_bytes)) {
-  for (const isa::Segment& segment : std::exchange(program_.data, {})) {
+  for (const isa::Segment& segment : program.data) {
     device_.Write(window_, segment.offset, segment.bytes);
   }
 }

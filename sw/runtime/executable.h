@@ -26,7 +26,7 @@ class Executable {
  public:
   // Copies the words and the constants to the device, which must outlive this object. Throws InputError if
   // the program is for another chip or does not fit.
-  Executable(Device& device, isa::Program program);
+  Executable(Device& device, const isa::Program& program);
 
   const Device& device() const { return device_; }
   // Without its constants, which only the device keeps.

@@ -73,12 +73,14 @@ OutputFile::OutputFile(OutputFile&& other) noexcept
     : path_(std::move(other.path_)),
       target_(std::move(other.target_)),
       temporary_(std::exchange(other.temporary_, {})),
-      descriptor_(std::exchange(other.descriptor_, -1)) {}
+      descriptor_(std::exchange(other.descriptor_, -1)),
+      written_(other.written_) {}
 
 OutputFile::~OutputFile() { Discard(); }
 
 void OutputFile::Write(std::span<const std::byte> bytes) {
   if (descriptor_ < 0) Open();
+  written_ = true;
   while (!bytes.empty()) {
     const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
     if (count >= 0) {

@@ -34,6 +34,7 @@ class OutputFile {
   void Commit();
 
   const std::filesystem::path& path() const { return path_; }
+  bool written() const { return written_; }
 
  private:
   void Open();
@@ -43,6 +44,7 @@ class OutputFile {
   std::filesystem::path target_;     // What Commit() replaces; empty when writing in place.
   std::filesystem::path temporary_;  // Empty unless it exists.
   int descriptor_ = -1;
+  bool written_ = false;
 };
 
 }  // namespace vtpu

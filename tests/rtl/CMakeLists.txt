@@ -1,5 +1,5 @@
 vtpu_describe_chip(${CMAKE_CURRENT_SOURCE_DIR}/odd.toml)
-vtpu_verilate(vtpu_rtl_odd CLASS Vtpu_odd TOP tpu PRESET odd)
+vtpu_verilate(vtpu_rtl_odd CLASS Vtpu_odd TOP tpu PRESET odd PROBED)
 
 vtpu_test(rtl
   SOURCES chips.cc random_programs_test.cc

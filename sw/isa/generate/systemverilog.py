@@ -121,6 +121,16 @@ def isa_package(isa: Definition) -> Lines:
     yield from operand_masks(isa)
 
 
+def names_package(isa: Definition) -> Lines:
+    """Each enum's names as ASCII, which any waveform viewer shows from any format."""
+    width = max(len(value) for enum in isa.enums.values() for value in enum.values)
+    yield f"typedef logic [{8 * width - 1}:0] name_t;"
+    for enum in isa.enums.values():
+        names = [*enum.values, *["?"] * (2**enum.bits - len(enum.values))]
+        texts = ", ".join(f'name_t\'("{name}")' for name in names)
+        yield f"localparam name_t {camel(enum.name)}Names[{len(names)}] = '{{{texts}}};"
+
+
 def config_package(chip: Preset) -> Lines:
     for name, value in chip.values.items():
         yield (
@@ -144,7 +154,12 @@ def main() -> None:
     except presets.PresetError as error:
         sys.exit(str(error))
     arguments.directory.mkdir(parents=True, exist_ok=True)
-    for name, body in {"tpu_isa_pkg": isa_package(isa), "tpu_config_pkg": config_package(chip)}.items():
+    packages = {
+        "tpu_config_pkg": config_package(chip),
+        "tpu_isa_pkg": isa_package(isa),
+        "tpu_names_pkg": names_package(isa),
+    }
+    for name, body in packages.items():
         path = arguments.directory / f"{name}.sv"
         text = package(name, body)
         # An untouched file keeps its date, so that the chip is not verilated again.

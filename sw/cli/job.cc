@@ -1,0 +1,44 @@
+#include "sw/cli/job.h"
+
+#include "sw/cli/progress_line.h"
+
+namespace vtpu::cli {
+namespace {
+
+struct Enough : std::exception {};
+
+}  // namespace
+
+std::optional<RunResult> RunJob(const Job& job, const RunOptions& options, const sim::Watchers& watchers,
+                                const std::function<bool(const Progress&)>& enough) {
+  DeviceOptions device_options = job.device;
+  device_options.watchers = watchers;
+  Device device = OpenDevice(device_options);
+  Executable executable(device, job.program);
+
+  Deadline deadline = DefaultDeadline(job.program);
+  if (options.max_cycles) deadline.cycles = *options.max_cycles;
+  if (options.timeout_seconds) deadline.host_time.emplace(*options.timeout_seconds);
+  ProgressLine line;
+  const auto observer = [&](const Progress& progress) {
+    line.Show(progress);
+    if (enough && enough(progress)) throw Enough();
+  };
+  try {
+    return RunSamples(executable, job.inputs, {options.limit, deadline, observer});
+  } catch (const Enough&) {
+    return std::nullopt;
+  } catch (const Timeout& timeout) {
+    if (options.max_cycles || options.timeout_seconds) throw;
+    throw Timeout("{}. To let it run longer, use --max-cycles", timeout.what());
+  }
+}
+
+void RequireRtl(const Job& job, std::string_view option) {
+  if (job.device.backend != Backend::kRtl) {
+    throw InputError("{} looks inside the RTL, so it cannot be used with --backend {}", option,
+                     Name(job.device.backend));
+  }
+}
+
+}  // namespace vtpu::cli

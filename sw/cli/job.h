@@ -1,0 +1,50 @@
+// What `vtpu run` runs, and the options that look inside it.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "sw/cli/commands.h"
+#include "sw/cli/destinations.h"
+#include "sw/runtime/samples.h"
+
+namespace vtpu::cli {
+
+struct Job {
+  isa::Program program;
+  std::vector<Tensor> inputs;
+  std::vector<std::filesystem::path> sources;  // The files that they came from.
+  DeviceOptions device;
+  int64_t samples = 0;  // Those that will run.
+};
+
+// Runs the job on a new device, and shows progress on a terminal. Runs are deterministic, so a job may be run
+// again to see more of it. `enough` is asked now and then, and can end the run early, with no result.
+std::optional<RunResult> RunJob(const Job& job, const RunOptions& options, const sim::Watchers& watchers,
+                                const std::function<bool(const Progress&)>& enough = {});
+
+// One of the options that look inside a run. Its constructor checks the options and adds its files to the
+// destinations, so that a mistake costs no simulation.
+class Inspector {
+ public:
+  virtual ~Inspector() = default;
+
+  virtual void Watch(sim::Watchers& /*watchers*/) {}
+
+  // After the run: writes its files, which the caller commits. `result` is null if the chip faulted or timed
+  // out.
+  virtual void Write(const RunResult* result) = 0;
+
+  // Once the files are in place, also after a fault. It may throw InputError.
+  virtual ExitStatus Print(std::FILE* console) const = 0;
+};
+
+using Inspectors = std::vector<std::unique_ptr<Inspector>>;
+
+// Throws InputError if the job does not run on the RTL.
+void RequireRtl(const Job& job, std::string_view option);
+
+}  // namespace vtpu::cli
