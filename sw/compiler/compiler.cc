@@ -55,6 +55,20 @@ std::vector<isa::Segment> ConstantOutputs(const Plan& plan, const Placement& pla
   return segments;
 }
 
+// Layers run in order, and each ends with its mark.
+void AssignWords(isa::Program& program) {
+  int64_t end = 0;
+  for (isa::Layer& layer : program.layers) {
+    if (!layer.marked_by) continue;
+    layer.first_word = end;
+    for (bool marked = false; !marked; ++end) {
+      const isa::Word word = isa::Word::Unpack(program.words.at(end));
+      marked = word.opcode == isa::Opcode::kRun && isa::Control::Unpack(word.value).mark;
+    }
+    layer.words = end - layer.first_word;
+  }
+}
+
 }  // namespace
 }  // namespace compiler
 
@@ -71,6 +85,7 @@ isa::Program Compile(const graph::Graph& graph, const isa::ChipConfig& chip, con
   compiler::Emission emission = Schedule(plan, placement, chip, program.layers);
   AddSemaphores(emission.instructions, chip);
   program.words = isa::Encode(emission.instructions);
+  compiler::AssignWords(program);
   program.window_bytes = emission.constants.offset + std::ssize(emission.constants.bytes);
   if (!emission.constants.bytes.empty()) program.data.push_back(std::move(emission.constants));
   Validate(program);

@@ -34,11 +34,14 @@ std::string DescribeCause(isa::Fault cause) {
 
 }  // namespace
 
-ChipFault::ChipFault(isa::FaultReport report, uint32_t word, const std::string& detail)
-    : DeviceError("the chip stopped with {} in the {} unit at word {}{}{}", DescribeCause(report.cause),
-                  Name(report.unit), word, detail.empty() ? "" : ": ", detail),
+ChipFault::ChipFault(isa::FaultReport report, uint32_t word, const std::string& detail,
+                     const std::string& layer)
+    : DeviceError("the chip stopped with {} in the {} unit at word {}{}{}{}", DescribeCause(report.cause),
+                  Name(report.unit), word, layer.empty() ? "" : fmt::format(", in the layer '{}'", layer),
+                  detail.empty() ? "" : ": ", detail),
       report_(report),
-      word_(word) {}
+      word_(word),
+      detail_(detail) {}
 
 Device::Device(std::unique_ptr<Transport> transport)
     : transport_(std::move(transport)),

@@ -22,7 +22,10 @@ namespace vtpu {
 // The chip stopped itself. A race, which only the ISA model sees, has the cause `none`.
 class ChipFault : public DeviceError {
  public:
-  ChipFault(isa::FaultReport report, uint32_t word, const std::string& detail);
+  ChipFault(isa::FaultReport report, uint32_t word, const std::string& detail, const std::string& layer = "");
+
+  // The same fault, with a message that names the layer.
+  ChipFault InLayer(const std::string& layer) const { return {report_, word_, detail_, layer}; }
 
   isa::Fault cause() const { return report_.cause; }
   isa::Unit unit() const { return report_.unit; }
@@ -31,6 +34,7 @@ class ChipFault : public DeviceError {
  private:
   isa::FaultReport report_;
   uint32_t word_;
+  std::string detail_;
 };
 
 // The program was still running at its deadline.

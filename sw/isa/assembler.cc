@@ -225,6 +225,8 @@ class Assembler {
     operands.Add("op", [&] { layer.op = tokens_.TakeString(); });
     operands.AddCount("macs", layer.macs);
     operands.AddCount("memory_bytes", layer.memory_bytes);
+    operands.AddCount("first_word", layer.first_word);
+    operands.AddCount("words", layer.words);
     operands.Add("marked_by",
                  [&] { layer.marked_by = static_cast<Unit>(ReadChoice(tokens_, kNames<Unit>)); });
     operands.Read();

@@ -216,8 +216,8 @@ std::string PortText(std::string_view directive, const Port& port) {
 }
 
 std::string LayerText(const Layer& layer) {
-  return fmt::format(".layer {} op={} macs={} memory_bytes={}{}", Quoted(layer.name), Quoted(layer.op),
-                     layer.macs, layer.memory_bytes,
+  return fmt::format(".layer {} op={} macs={} memory_bytes={} first_word={} words={}{}", Quoted(layer.name),
+                     Quoted(layer.op), layer.macs, layer.memory_bytes, layer.first_word, layer.words,
                      layer.marked_by ? " marked_by=" + Text(*layer.marked_by) : "");
 }
 
@@ -254,7 +254,14 @@ std::string Disassemble(const Program& program) {
   lines.emplace_back();
   Encoder encoder;
   for (const Instruction& instruction : Decode(program.words)) {
+    const int64_t first_word = std::ssize(encoder.words());
     encoder.Add(instruction);
+    for (const Layer& layer : program.layers) {
+      if (layer.words > 0 && layer.first_word >= first_word &&
+          layer.first_word < std::ssize(encoder.words())) {
+        lines.push_back("# layer " + Quoted(layer.name));
+      }
+    }
     std::string text = ToString(instruction);
     if (!std::holds_alternative<Label>(instruction.operation)) {
       // A fault names the instruction's last word.

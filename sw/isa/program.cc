@@ -1,5 +1,6 @@
 #include "sw/isa/program.h"
 
+#include <map>
 #include <set>
 
 #include "sw/support/error.h"
@@ -22,6 +23,25 @@ void ValidatePorts(const Program& program, std::string_view kind, const std::vec
   }
 }
 
+void ValidateLayers(const Program& program) {
+  std::multimap<int64_t, const Layer*> by_first_word;
+  for (const Layer& layer : program.layers) {
+    if (layer.first_word < 0 || layer.words < 0 ||
+        layer.words > std::ssize(program.words) - layer.first_word) {
+      throw InputError("the layer '{}' takes {} words from word {}, but the program has {}", layer.name,
+                       layer.words, layer.first_word, program.words.size());
+    }
+    if (layer.words > 0) by_first_word.emplace(layer.first_word, &layer);
+  }
+  const Layer* previous = nullptr;
+  for (const auto& [word, layer] : by_first_word) {
+    if (previous && word < previous->first_word + previous->words) {
+      throw InputError("word {} is in the layers '{}' and '{}'", word, previous->name, layer->name);
+    }
+    previous = layer;
+  }
+}
+
 }  // namespace
 
 void Validate(const Program& program) {
@@ -38,6 +58,14 @@ void Validate(const Program& program) {
   }
   ValidatePorts(program, "input", program.inputs);
   ValidatePorts(program, "output", program.outputs);
+  ValidateLayers(program);
+}
+
+std::optional<size_t> LayerOfWord(std::span<const Layer> layers, int64_t word) {
+  for (size_t i = 0; i < layers.size(); ++i) {
+    if (word >= layers[i].first_word && word - layers[i].first_word < layers[i].words) return i;
+  }
+  return std::nullopt;
 }
 
 }  // namespace vtpu::isa

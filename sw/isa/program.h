@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,9 @@ struct Layer {
   // The unit whose mark ends the layer: a unit's n-th mark belongs to the n-th layer that names it.
   // A layer with no work of its own has none.
   std::optional<Unit> marked_by;
+  // The program's words that do its work. No word belongs to two layers.
+  int64_t first_word = 0;
+  int64_t words = 0;
 
   bool operator==(const Layer&) const = default;
 };
@@ -58,7 +62,11 @@ struct Program {
 };
 
 // Throws InputError unless the chip can address all words and the window, all data, inputs and outputs lie
-// within the window, and no two inputs or two outputs share a name.
+// within the window, no two inputs or two outputs share a name, and the layers' words exist and are their
+// own.
 void Validate(const Program& program);
+
+// The position of the layer that has this word. A compiled program's final `halt` is in none.
+std::optional<size_t> LayerOfWord(std::span<const Layer> layers, int64_t word);
 
 }  // namespace vtpu::isa

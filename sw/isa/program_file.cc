@@ -48,7 +48,7 @@ void Fields(auto& file, Is<Segment> auto& segment) { file(segment.offset, segmen
 void Fields(auto& file, Is<Port> auto& port) { file(port.name, port.type, port.offset, port.quantization); }
 
 void Fields(auto& file, Is<Layer> auto& layer) {
-  file(layer.name, layer.op, layer.macs, layer.memory_bytes, layer.marked_by);
+  file(layer.name, layer.op, layer.macs, layer.memory_bytes, layer.marked_by, layer.first_word, layer.words);
 }
 
 void Fields(auto& file, Is<ChipConfig> auto& chip) {

@@ -70,7 +70,12 @@ RunResult Executable::Run(std::span<const Tensor> inputs, const Deadline& deadli
   }
 
   device_.Launch(code_, window_);
-  device_.Wait(deadline, observer);
+  try {
+    device_.Wait(deadline, observer);
+  } catch (const ChipFault& fault) {
+    const std::optional<size_t> layer = LayerOfWord(program_.layers, fault.word());
+    throw layer ? fault.InLayer(program_.layers[*layer].name) : fault;
+  }
 
   RunResult result{.profile = ReadProfile()};
   for (const isa::Port& port : program_.outputs) {

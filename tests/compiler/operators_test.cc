@@ -157,6 +157,15 @@ TEST(ProgramTest, ActivationsThatFitStayOnTheChip) {
   EXPECT_EQ(program.layers[0].marked_by, std::nullopt);
   EXPECT_EQ(program.layers[2].marked_by, isa::Unit::kActivate);
   EXPECT_EQ(program.layers[3].marked_by, isa::Unit::kStore);
+
+  // Every word but the `halt` is in a layer, and a layer's last word has its mark.
+  EXPECT_EQ(LayerOfWord(program.layers, 0), 1);
+  for (size_t layer = 1; layer < 4; ++layer) {
+    const int64_t end = program.layers[layer].first_word + program.layers[layer].words;
+    EXPECT_TRUE(isa::Control::Unpack(isa::Word::Unpack(program.words[end - 1]).value).mark);
+    EXPECT_EQ(LayerOfWord(program.layers, end - 1), layer);
+    EXPECT_EQ(LayerOfWord(program.layers, end), layer < 3 ? std::optional(layer + 1) : std::nullopt);
+  }
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ inline Program SampleProgram() {
       .inputs = {{"serving_default:0", {DType::kInt8, {1, 3, 4}}, 0, Quantization{7.038531e-26F, -128}},
                  {"größe # \"x\"\\\r\n", {DType::kBool, {}}, 16}},
       .outputs = {{"", {DType::kBf16, {0, 2}}, 1000, Quantization{2, 0}}},
-      .layers = {{"conv/Relu;bias", "CONV_2D", int64_t{1} << 40, 12, Unit::kLoad}, {"flat", "RESHAPE"}},
+      .layers = {{"conv/Relu;bias", "CONV_2D", int64_t{1} << 40, 12, Unit::kLoad, 1, 3}, {"flat", "RESHAPE"}},
       .macs = int64_t{1} << 40,
       .front_end = "tflite",
   };
