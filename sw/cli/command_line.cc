@@ -64,7 +64,12 @@ void AddRunOptions(CLI::App& command, RunOptions& options) {
       ->transform(Between(0.0));
   command.add_option("--rtol", options.tolerance.relative, "Relative tolerance of --expect")
       ->transform(Between(0.0));
-  command.add_option("--report", options.report, "Writes the measurements")->type_name("FILE.json");
+  command
+      .add_option("--report", options.reports, "Writes the measurements, or a page on what limits each layer")
+      ->type_name("FILE.json|html")
+      ->allow_extra_args(false);
+  command.add_option("--timeline", options.timeline, "Writes what each unit does when, for Perfetto")
+      ->type_name("FILE.json");
   command.add_option("--chip", options.chip, kChipHelp)->type_name("PRESET");
   const auto set_backend = [&](const std::string& name) {
     options.backend = name == Name(Backend::kRtl) ? Backend::kRtl : Backend::kIsa;

@@ -30,7 +30,8 @@ struct RunOptions {
   std::vector<std::string> labels;
   Tolerance tolerance;
   std::optional<int64_t> limit;
-  std::optional<std::string> report;
+  std::vector<std::string> reports;
+  std::optional<std::string> timeline;
   WaveOptions wave;
 
   std::optional<std::string> chip;

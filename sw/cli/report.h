@@ -7,6 +7,10 @@
 #include "sw/driver/open_device.h"
 #include "sw/runtime/profile.h"
 
+namespace vtpu::profile {
+struct Measurements;
+}
+
 namespace vtpu::cli {
 
 struct Report {
@@ -20,7 +24,7 @@ void PrintLayers(const isa::Program& program, const Profile& profile, std::FILE*
 
 void PrintSummary(const Report& report, std::FILE* console);
 
-// Its totals cover all samples. What was not measured is null.
-std::string ToJson(const Report& report);
+// Its totals cover all samples. What was not measured is null, as the causes are without `measured`.
+std::string ToJson(const Report& report, const profile::Measurements* measured);
 
 }  // namespace vtpu::cli

@@ -1,28 +1,39 @@
 #include <nlohmann/json.hpp>
 
 #include "sw/cli/report.h"
+#include "sw/profile/profiler.h"
 
 namespace vtpu::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json Layers(const isa::Program& program, const Profile& profile) {
+Json Causes(const profile::Account& account) {
+  Json causes;
+  for (size_t i = 0; i < account.causes.size(); ++i) {
+    causes[std::string(profile::kCauses[i].key)] = account.causes[i];
+  }
+  return causes;
+}
+
+Json Layers(const isa::Program& program, const Profile& profile, const profile::Measurements* measured) {
   Json layers = Json::array();
   for (size_t i = 0; i < program.layers.size(); ++i) {
     const isa::Layer& layer = program.layers[i];
     const int64_t macs = layer.macs * profile.samples;
-    Json cycles, utilization;
+    Json cycles, utilization, causes;
     if (!profile.layer_cycles.empty()) {
       cycles = profile.layer_cycles[i];
       utilization = MxuUtilization(macs, profile.layer_cycles[i], program.chip);
+      if (measured) causes = Causes(measured->accounts[i]);
     }
     layers.push_back({{"name", layer.name},
                       {"operator", layer.op},
                       {"cycles", cycles},
                       {"macs", macs},
                       {"mxu_utilization", utilization},
-                      {"memory_bytes", layer.memory_bytes * profile.samples}});
+                      {"memory_bytes", layer.memory_bytes * profile.samples},
+                      {"causes", causes}});
   }
   return layers;
 }
@@ -40,7 +51,7 @@ Json Units(const Counters& counters) {
 
 }  // namespace
 
-std::string ToJson(const Report& report) {
+std::string ToJson(const Report& report, const profile::Measurements* measured) {
   const Profile& profile = report.profile;
   const Counters& counters = profile.counters;
   const int64_t macs = report.program.macs * profile.samples;
@@ -56,7 +67,8 @@ std::string ToJson(const Report& report) {
       {"bytes_read", counted(counters.bytes_read)},
       {"bytes_written", counted(counters.bytes_written)},
       {"simulation_seconds", profile.host_seconds},
-      {"layers", Layers(report.program, profile)},
+      {"causes", measured ? Causes(measured->total) : Json()},
+      {"layers", Layers(report.program, profile, measured)},
       {"units", counted(Units(counters))},
   };
   // A model's names need not be valid UTF-8.

@@ -9,6 +9,7 @@
 #include "sw/cli/expectation.h"
 #include "sw/cli/job.h"
 #include "sw/cli/labels.h"
+#include "sw/cli/profile.h"
 #include "sw/cli/program_choice.h"
 #include "sw/cli/report.h"
 #include "sw/cli/wave.h"
@@ -46,6 +47,8 @@ DeviceOptions ChooseDevice(const isa::Program& program, const RunOptions& option
 Inspectors ChooseInspectors(const Job& job, const RunOptions& options, Destinations& destinations) {
   Inspectors inspectors;
   inspectors.push_back(InspectWave(job, options, destinations));
+  inspectors.push_back(InspectTimeline(job, options, destinations));
+  inspectors.push_back(InspectReports(job, options, destinations));
   std::erase(inspectors, nullptr);
   return inspectors;
 }
@@ -99,8 +102,6 @@ ExitStatus Run(Job job, const RunOptions& options) {
   for (const PortFile& file : AssignFiles("--output", options.outputs, job.program.outputs)) {
     output_files.emplace_back(file.port, &destinations.Add(file.path));
   }
-  if (options.report && options.report->ends_with(".html")) throw InputError("--report writes JSON only");
-  OutputFile* const report_file = options.report ? &destinations.Add(*options.report) : nullptr;
 
   job.device = ChooseDevice(job.program, options);
   job.samples = samples.run;
@@ -114,7 +115,6 @@ ExitStatus Run(Job job, const RunOptions& options) {
   const isa::Program& program = job.program;
   const Report report{program, job.device, profile};
   for (const auto& [port, file] : output_files) file->Write(EncodeNpy(outputs[port]));
-  if (report_file) report_file->Write(ToJson(report));
   destinations.Commit();
 
   std::FILE* const console = destinations.console();

@@ -1,0 +1,132 @@
+#include "sw/profile/advice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace vtpu::profile {
+namespace {
+
+using isa::Activity;
+using isa::Unit;
+
+constexpr double kWorthNaming = 0.1;  // Of a layer's cycles.
+constexpr double kSaturated = 0.7;    // Of the peak bandwidth.
+
+std::string Percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+std::vector<size_t> LargestFirst(size_t count, const auto& size_of) {
+  std::vector<size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, size_of);
+  return order;
+}
+
+class Explainer {
+ public:
+  Explainer(const Account& account, const isa::ChipConfig& chip, const MemoryDescription& memory)
+      : account_(account), chip_(chip), peak_(PeakBandwidth(chip, memory)) {}
+
+  std::string Sentence(Cause cause) const {
+    const std::string share = Share(account_[cause]);
+    switch (cause) {
+      case Cause::kUseful:
+        return fmt::format("The size of the MXU limits it: {} of its cycles are useful work", share);
+      case Cause::kPadding:
+        return fmt::format(
+            "Its shape limits it: {} of its cycles are padding, as a row has work for only {:.0f} of the "
+            "MXU's {} cells",
+            share, account_.macs / account_.traffic.mxu_rows, chip_.array * chip_.array);
+      case Cause::kWeights:
+        return Weights(share);
+      case Cause::kInputs:
+        return fmt::format("Memory limits it: it waits for inputs in {} of its cycles, {}", share,
+                           Bandwidth(account_.traffic.bytes_read));
+      case Cause::kOutputs:
+        return fmt::format("Memory limits it: it waits for its results to be stored in {} of its cycles, {}",
+                           share, Bandwidth(account_.traffic.bytes_written));
+      case Cause::kVector:
+        return fmt::format("The vector unit limits it: the MXU waits for it in {} of its cycles, and {}",
+                           share, Use(Unit::kVector, chip_.vector_lanes));
+      case Cause::kActivate:
+        return fmt::format("The activation stage limits it: {} of its cycles go to draining sums, and {}",
+                           share, Use(Unit::kActivate, chip_.rescalers));
+      case Cause::kTranspose:
+        return fmt::format("The transposer limits it: {} of its cycles go to changing a layout", share);
+      case Cause::kBanks:
+        return fmt::format("Bank conflicts limit it: the MXU waits for a bank in {} of its cycles", share);
+      case Cause::kPipeline:
+        return fmt::format(
+            "Short runs of rows limit it: in {} of its cycles the MXU takes operands, fills or drains",
+            share);
+      case Cause::kSequencer:
+        break;
+    }
+    return fmt::format("The sequencer limits it: in {} of its cycles no other unit has work", share);
+  }
+
+  std::string Share(uint64_t cycles) const { return Percent(account_.traffic.PerCycle(cycles)); }
+
+ private:
+  // A full port starves the weights unit even in the cycles in which that is busy.
+  std::string Weights(const std::string& share) const {
+    const Traffic& traffic = account_.traffic;
+    const uint64_t at_memory = account_.at_memory[static_cast<size_t>(Cause::kWeights)];
+    if (2 * at_memory > account_[Cause::kWeights] || Saturates(traffic.bytes_read)) {
+      return fmt::format("Memory limits it: it waits for weights in {} of its cycles, {}", share,
+                         Bandwidth(traffic.bytes_read));
+    }
+    return fmt::format(
+        "Too few rows share each weight tile: the MXU waits for weights in {} of its cycles, as a tile takes "
+        "{} cycles to enter the array",
+        share, chip_.array);
+  }
+
+  bool Saturates(uint64_t bytes) const { return account_.traffic.PerCycle(bytes) >= kSaturated * peak_; }
+
+  std::string Bandwidth(uint64_t bytes) const {
+    const double rate = account_.traffic.PerCycle(bytes);
+    if (Saturates(bytes))
+      return fmt::format("with {:.1f} of a possible {:g} bytes moving a cycle", rate, peak_);
+    return fmt::format("though only {:.1f} of a possible {:g} bytes move a cycle", rate, peak_);
+  }
+
+  std::string Use(Unit unit, int lanes) const {
+    const uint64_t busy = account_.units[static_cast<size_t>(unit)][static_cast<size_t>(Activity::kBusy)];
+    return fmt::format("its {} lanes are busy in {}", lanes, Share(busy));
+  }
+
+  const Account& account_;
+  const isa::ChipConfig& chip_;
+  double peak_;
+};
+
+}  // namespace
+
+double PeakBandwidth(const isa::ChipConfig& chip, const MemoryDescription& memory) {
+  const double ports = chip.memory_ports * chip.port_bytes;
+  if (memory.ideal) return ports;
+  const double requests = memory.channels * memory.memory_clock_mhz / memory.timing.burst;
+  return std::min(ports, requests * MemoryDescription::kRequestBytes / memory.chip_clock_mhz);
+}
+
+std::vector<size_t> CostliestLayers(const Measurements& measured, size_t count) {
+  const auto cycles = [&](size_t layer) { return measured.accounts[layer].traffic.cycles; };
+  std::vector<size_t> layers = LargestFirst(measured.accounts.size(), cycles);
+  std::erase_if(layers, [&](size_t layer) { return cycles(layer) == 0; });
+  layers.resize(std::min(count, layers.size()));
+  return layers;
+}
+
+std::string Explain(const Account& account, const isa::ChipConfig& chip, const MemoryDescription& memory) {
+  const std::vector<size_t> order = LargestFirst(kCauses.size(), [&](size_t i) { return account.causes[i]; });
+  const Explainer explainer(account, chip, memory);
+  std::string text = explainer.Sentence(static_cast<Cause>(order[0])) + ".";
+  if (const uint64_t next = account.causes[order[1]]; account.traffic.PerCycle(next) >= kWorthNaming) {
+    text += fmt::format(" Next comes \"{}\", with {}.", kCauses[order[1]].label, explainer.Share(next));
+  }
+  return text;
+}
+
+}  // namespace vtpu::profile

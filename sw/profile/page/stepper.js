@@ -1,0 +1,45 @@
+// Steps through the cells of a small array. A cell's values are its input, weight, next weight and sum.
+function drawStep() {
+  const position = byId("step").valueAsNumber;
+  const { cycle, cells } = data.steps[position];
+  const before = data.steps[Math.max(0, position - 1)].cells;
+  const boxes = cells.map((values, i) => {
+    const lines = ["input", "weight", "next", "sum"].flatMap((name, field) => [
+      html("span", { class: "quiet" }, name),
+      html("span", { class: values[field] === before[i][field] ? "number" : "number changed" }, values[field]),
+    ]);
+    const title = `Row ${Math.floor(i / data.array)}, column ${i % data.array}`;
+    return html("div", { class: Number(values[0]) === 0 ? "cell" : "cell multiplies", title }, lines);
+  });
+  byId("cells").replaceChildren(...boxes);
+  byId("step-cycle").textContent = `Cycle ${whole(cycle)}`;
+}
+
+function setUpStepper() {
+  byId("stepper").hidden = data.steps.length === 0;
+  if (data.steps.length === 0) return;
+  byId("cells").style.gridTemplateColumns = `repeat(${data.array}, 1fr)`;
+  byId("steps-note").textContent =
+    "Green cells hold an input, and red values have just changed. Cycles in which the array stands still are left out." +
+    (data.allSteps > data.steps.length ? ` Here are the first ${data.steps.length} of ${whole(data.allSteps)} steps.` : "");
+
+  const slider = byId("step");
+  slider.max = data.steps.length - 1;
+  const move = (steps) => {
+    slider.valueAsNumber += steps;
+    drawStep();
+  };
+  let timer = null;
+  const togglePlay = () => {
+    if (timer === null && slider.value === slider.max) move(-data.steps.length);
+    clearInterval(timer);
+    timer = timer === null ? setInterval(() => (slider.value === slider.max ? togglePlay() : move(1)), 600) : null;
+    byId("play").textContent = timer === null ? "Play" : "Pause";
+  };
+  slider.addEventListener("input", drawStep);
+  byId("step-back").addEventListener("click", () => move(-1));
+  byId("step-on").addEventListener("click", () => move(1));
+  byId("play").addEventListener("click", togglePlay);
+  drawStep();
+}
+

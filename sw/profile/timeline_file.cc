@@ -1,0 +1,201 @@
+#include "sw/profile/timeline_file.h"
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <unordered_map>
+
+#include "sw/isa/decoder.h"
+#include "sw/isa/disassembler.h"
+#include "sw/isa/encoder.h"
+#include "sw/profile/json_text.h"
+
+namespace vtpu::profile {
+namespace {
+
+using isa::Activity;
+using isa::Unit;
+
+// In the order that data flows.
+constexpr std::array kUnitOrder = {Unit::kSequencer, Unit::kLoad,   Unit::kWeights,   Unit::kMatrix,
+                                   Unit::kActivate,  Unit::kVector, Unit::kTranspose, Unit::kStore};
+
+// The assembly text of each instruction that the timeline holds, by its last word.
+std::unordered_map<uint32_t, std::string> InstructionTexts(const Timeline& timeline,
+                                                           const isa::Program& program) {
+  std::unordered_map<uint32_t, std::string> texts;
+  for (const Timeline::UnitTracks& unit : timeline.units) {
+    for (const Track& track : unit.instructions) {
+      for (const Span& span : track.head()) texts[span.what];
+      for (const Span& span : track.tail()) texts[span.what];
+    }
+  }
+  isa::Encoder encoder;
+  for (const isa::Instruction& instruction : isa::Decode(program.words)) {
+    encoder.Add(instruction);
+    if (std::holds_alternative<isa::Label>(instruction.operation)) continue;
+    const auto text = texts.find(encoder.words().size() - 1);
+    if (text != texts.end()) text->second = ToString(instruction);
+  }
+  return texts;
+}
+
+std::string WaitName(Unit unit, Activity activity, uint32_t waits_for) {
+  if (activity == Activity::kMemory) return "memory";
+  if (activity == Activity::kBuffer) return "a bank";
+  if (activity == Activity::kFifo) {
+    if (unit == Unit::kSequencer) return "room in a queue";
+    return unit == Unit::kMatrix ? "a weight tile" : "room in the weight FIFO";
+  }
+  std::vector<std::string_view> names;
+  for (const Unit other : kUnitOrder) {
+    if (waits_for & isa::Bit(other)) names.push_back(Name(other));
+  }
+  return names.empty() ? "a signal" : fmt::format("{}", fmt::join(names, " and "));
+}
+
+// Converters join the names of fused operators into hundreds of characters. The end tells them apart.
+std::string ShortName(const std::string& name) {
+  constexpr size_t kMostBytes = 48;
+  if (name.size() <= kMostBytes) return name;
+  size_t start = name.size() - kMostBytes;
+  while ((name[start] & 0xc0) == 0x80) ++start;  // Not inside a UTF-8 character.
+  return "..." + name.substr(start);
+}
+
+class TimelineWriter {
+ public:
+  TimelineWriter(const Timeline& timeline, const isa::Program& program, OutputFile& file)
+      : timeline_(timeline), program_(program), file_(file), texts_(InstructionTexts(timeline, program)) {}
+
+  uint64_t Write(const MemoryDescription& memory) {
+    Append(R"({{"otherData":{{"chip":{},"cycles":{},"time_unit":"cycle"}},"traceEvents":[)"
+           "\n"
+           R"({{"ph":"M","pid":1,"name":"process_name","args":{{"name":{}}}}})",
+           JsonString(program_.chip.name), timeline_.cycles,
+           JsonString(fmt::format("vtpu {} (1 us stands for 1 cycle)", program_.chip.name)));
+    WriteTrack("samples", timeline_.samples, [](const Span& span) {
+      return fmt::format(R"("cat":"sample","name":"sample {}")", span.what);
+    });
+    WriteTrack("layers", timeline_.layers, [&](const Span& span) {
+      const isa::Layer& layer = program_.layers[span.what];
+      return fmt::format(R"("cat":"layer","name":{},"args":{{"operator":{},"macs":{}}})",
+                         JsonString(layer.name), JsonString(layer.op), layer.macs);
+    });
+    WriteTrack("cause", timeline_.causes, [](const Span& span) {
+      const auto cause = static_cast<Cause>(span.what);
+      return fmt::format(R"("cat":"cause","name":"{}")",
+                         cause == Cause::kUseful ? "Rows" : TextOf(cause).label);
+    });
+    for (const Unit unit : kUnitOrder) WriteUnit(unit);
+    WriteCounters(memory);
+    Append("\n]}}\n");
+    file_.Write(text_);
+    return dropped_;
+  }
+
+ private:
+  template <typename... Arguments>
+  void Append(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    constexpr size_t kChunkBytes = 1 << 20;
+    text_ += fmt::format(format, std::forward<Arguments>(arguments)...);
+    if (text_.size() >= kChunkBytes) file_.Write(std::exchange(text_, {}));
+  }
+
+  // `describe` gives the members of a span's event that are its own.
+  void WriteTrack(std::string_view name, const Track& track,
+                  const std::function<std::string(const Span&)>& describe) {
+    if (track.head().empty()) return;
+    const int id = ++last_track_;
+    Append(
+        ",\n"
+        R"({{"ph":"M","pid":1,"tid":{},"name":"thread_name","args":{{"name":"{}"}}}})",
+        id, name);
+    Append(
+        ",\n"
+        R"({{"ph":"M","pid":1,"tid":{0},"name":"thread_sort_index","args":{{"sort_index":{0}}}}})",
+        id);
+    const auto write = [&](uint64_t begin, uint64_t end, const std::string& members) {
+      Append(
+          ",\n"
+          R"({{"ph":"X","pid":1,"tid":{},"ts":{},"dur":{},{}}})",
+          id, begin, end - begin, members);
+    };
+    for (const Span& span : track.head()) write(span.begin, span.end, describe(span));
+    if (track.dropped() > 0) {
+      write(track.head().back().end, track.tail().front().begin,
+            fmt::format(R"("cat":"gap","name":"not recorded","args":{{"spans":{}}})", track.dropped()));
+      dropped_ += track.dropped();
+    }
+    for (const Span& span : track.tail()) write(span.begin, span.end, describe(span));
+  }
+
+  void WriteUnit(Unit unit) {
+    const Timeline::UnitTracks& tracks = timeline_.units[static_cast<size_t>(unit)];
+    for (size_t i = 0; i < tracks.instructions.size(); ++i) {
+      WriteTrack(i == 0 ? std::string(Name(unit)) : fmt::format("{} +{}", Name(unit), i),
+                 tracks.instructions[i], [&](const Span& span) { return DescribeInstruction(unit, span); });
+    }
+    WriteTrack(fmt::format("{} waits for", Name(unit)), tracks.waits, [&](const Span& span) {
+      const auto activity = static_cast<Activity>(span.what);
+      return fmt::format(R"("cat":"wait","name":"{}","args":{{"activity":"{}"}})",
+                         WaitName(unit, activity, span.detail), Name(activity));
+    });
+  }
+
+  std::string DescribeInstruction(Unit unit, const Span& span) const {
+    std::string name(unit == Unit::kSequencer ? Name(isa::Word::Unpack(program_.words.at(span.what)).opcode)
+                                              : Name(unit));
+    if (const std::optional<size_t> layer = isa::LayerOfWord(program_.layers, span.what)) {
+      name += " " + ShortName(program_.layers[*layer].name);
+    }
+    return fmt::format(R"("cat":"instruction","name":{},"args":{{"word":{},"assembly":{}{}}})",
+                       JsonString(name), span.what, JsonString(texts_.at(span.what)),
+                       span.detail == Timeline::kUnfinished ? R"(,"unfinished":true)" : "");
+  }
+
+  void WriteCounters(const MemoryDescription& memory) {
+    WriteCounter("MXU busy", "%", [](const Traffic& bin) { return 100 * bin.PerCycle(bin.mxu_rows); });
+    WriteCounter("Memory read", "bytes/cycle",
+                 [](const Traffic& bin) { return bin.PerCycle(bin.bytes_read); });
+    WriteCounter("Memory written", "bytes/cycle",
+                 [](const Traffic& bin) { return bin.PerCycle(bin.bytes_written); });
+    if (memory.ideal) return;
+    WriteCounter("Memory row hits", "%",
+                 [](const Traffic& bin) { return 100 * bin.RowHitShare().value_or(0); });
+  }
+
+  void WriteCounter(std::string_view name, std::string_view unit, double (*value_of)(const Traffic&)) {
+    double shown = -1;
+    const auto write = [&](uint64_t cycle, double value) {
+      Append(
+          ",\n"
+          R"({{"ph":"C","pid":1,"ts":{},"name":"{}","args":{{"{}":{:.4f}}}}})",
+          cycle, name, unit, value);
+      shown = value;
+    };
+    uint64_t cycle = 0;
+    for (const Traffic& bin : timeline_.traffic.bins()) {
+      if (const double value = value_of(bin); value != shown) write(cycle, value);
+      cycle += timeline_.traffic.width();
+    }
+    write(timeline_.cycles, 0);
+  }
+
+  const Timeline& timeline_;
+  const isa::Program& program_;
+  OutputFile& file_;
+  std::unordered_map<uint32_t, std::string> texts_;
+  std::string text_;
+  int last_track_ = 1;  // Viewers take the thread with the process's number for its main one.
+  uint64_t dropped_ = 0;
+};
+
+}  // namespace
+
+uint64_t WriteTimeline(const Timeline& timeline, const isa::Program& program, const MemoryDescription& memory,
+                       OutputFile& file) {
+  return TimelineWriter(timeline, program, file).Write(memory);
+}
+
+}  // namespace vtpu::profile

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include "sim/trace/observer.h"
+
+namespace vtpu::profile {
+
+// What moved in some cycles.
+struct Traffic {
+  uint64_t cycles = 0;
+  uint64_t mxu_rows = 0;  // The cycles in which the MXU took a row.
+  uint64_t bytes_read = 0;
+  uint64_t bytes_written = 0;
+  uint64_t requests = 0;  // To the memory model.
+  uint64_t row_hits = 0;
+
+  void Count(const sim::ChipState& state) {
+    ++cycles;
+    mxu_rows += state.units[static_cast<size_t>(isa::Unit::kMatrix)].activity == isa::Activity::kBusy;
+    bytes_read += state.bytes_read;
+    bytes_written += state.bytes_written;
+  }
+
+  Traffic& operator+=(const Traffic& other) {
+    cycles += other.cycles;
+    mxu_rows += other.mxu_rows;
+    bytes_read += other.bytes_read;
+    bytes_written += other.bytes_written;
+    requests += other.requests;
+    row_hits += other.row_hits;
+    return *this;
+  }
+
+  double PerCycle(uint64_t count) const { return cycles == 0 ? 0 : static_cast<double>(count) / cycles; }
+
+  // A request counts when it arrives and its hit when it is served, so a few cycles can have more hits than
+  // requests.
+  std::optional<double> RowHitShare() const {
+    if (requests == 0) return std::nullopt;
+    return std::min(1.0, static_cast<double>(row_hits) / requests);
+  }
+};
+
+// Turns the memory model's totals into what is new since they were last seen.
+class MemoryMeter {
+ public:
+  Traffic Advance(const hbm::Counters& totals) {
+    const Traffic news = {.requests = totals.reads + totals.writes - seen_.reads - seen_.writes,
+                          .row_hits = totals.row_hits - seen_.row_hits};
+    seen_ = totals;
+    return news;
+  }
+
+ private:
+  hbm::Counters seen_;
+};
+
+}  // namespace vtpu::profile
