@@ -12,8 +12,8 @@ add_custom_command(
   VERBATIM)
 
 vtpu_library(profile
-  SOURCES ${page_text} advice.cc attribution.cc json_text.cc occupancy.cc page.cc profiler.cc timeline.cc
-          timeline_file.cc
+  SOURCES ${page_text} advice.cc attribution.cc json_text.cc listing.cc occupancy.cc page.cc profiler.cc
+          timeline.cc timeline_file.cc
   LINKS vtpu_trace)
 target_link_libraries(vtpu_profile PRIVATE nlohmann_json::nlohmann_json)
 # Optimizing these would take longer than it could save.

@@ -12,6 +12,7 @@ using isa::Activity;
 using isa::Unit;
 
 constexpr double kWorthNaming = 0.1;  // Of a layer's cycles.
+constexpr double kLargeLoss = 0.2;    // The same.
 constexpr double kSaturated = 0.7;    // Of the peak bandwidth.
 
 std::string Percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
@@ -120,11 +121,21 @@ std::vector<size_t> CostliestLayers(const Measurements& measured, size_t count) 
 }
 
 std::string Explain(const Account& account, const isa::ChipConfig& chip, const MemoryDescription& memory) {
-  const std::vector<size_t> order = LargestFirst(kCauses.size(), [&](size_t i) { return account.causes[i]; });
   const Explainer explainer(account, chip, memory);
+  if (2 * account.neighbours_rows > account.traffic.cycles) {
+    return fmt::format("It runs beside other layers: the MXU works for those in {} of its cycles.",
+                       explainer.Share(account.neighbours_rows));
+  }
+  std::vector<size_t> order = LargestFirst(kCauses.size(), [&](size_t i) { return account.causes[i]; });
+  // A large loss says more than the useful work beside it.
+  std::erase(order, static_cast<size_t>(Cause::kUseful));
+  const uint64_t loss = account.causes[order[0]];
+  if (account.traffic.PerCycle(loss) < kLargeLoss && loss < account[Cause::kUseful]) {
+    order.insert(order.begin(), static_cast<size_t>(Cause::kUseful));
+  }
   std::string text = explainer.Sentence(static_cast<Cause>(order[0])) + ".";
   if (const uint64_t next = account.causes[order[1]]; account.traffic.PerCycle(next) >= kWorthNaming) {
-    text += fmt::format(" Next comes \"{}\", with {}.", kCauses[order[1]].label, explainer.Share(next));
+    text += fmt::format(R"( Another {} go to "{}".)", explainer.Share(next), kCauses[order[1]].label);
   }
   return text;
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "sw/profile/listing.h"
 
 namespace vtpu::profile {
 namespace {
@@ -22,6 +25,7 @@ void Add(std::array<uint64_t, kSize>& sums, const std::array<uint64_t, kSize>& t
 Account& Account::operator+=(const Account& other) {
   traffic += other.traffic;
   macs += other.macs;
+  neighbours_rows += other.neighbours_rows;
   Add(causes, other.causes);
   Add(at_memory, other.at_memory);
   for (size_t unit = 0; unit < units.size(); ++unit) Add(units[unit], other.units[unit]);
@@ -38,6 +42,13 @@ Profiler::Profiler(const isa::Program& program)
   measured_.accounts.resize(measured_.layers.size());
   measured_.first.layer_cycles.resize(measured_.layers.size());
   rows_.resize(measured_.layers.size());
+  ForEachInstruction(program.words, [&](uint32_t word, const isa::Instruction& instruction) {
+    const auto* matrix = std::get_if<isa::Matrix>(&instruction.operation);
+    if (!matrix) return;
+    feed_of_word_[word] = {
+        isa::LayerOfWord(measured_.layers, word),
+        std::accumulate(matrix->counts.begin(), matrix->counts.end(), uint64_t{1}, std::multiplies{})};
+  });
 }
 
 sim::Interests Profiler::interests() const {
@@ -50,6 +61,7 @@ void Profiler::OnProgramStart() {
   ++measured_.samples;
   tracker_.Restart();
   attribution_.Restart();
+  feeds_.clear();
   layer_ = tracker_.current().value_or(0);
 }
 
@@ -69,21 +81,32 @@ void Profiler::OnCycle(uint64_t cycle, const sim::ChipState& state) {
   const auto cause = static_cast<size_t>(blame.cause);
   ++account.causes[cause];
   if (blame.unit == Unit::kLoad || blame.unit == Unit::kStore) ++account.at_memory[cause];
-  if (blame.cause == Cause::kUseful) ++rows_[layer_][feeding_layer_];
+  if (blame.cause == Cause::kUseful) CountRow();
   if (!in_first_sample()) return;
   traffic_.At(cycle).Count(state);
   ++measured_.first.layer_cycles[layer_];
   measured_.first.cycles = cycle + 1;
 }
 
-void Profiler::OnStart(uint64_t /*cycle*/, Unit unit, uint32_t word) {
-  attribution_.Start(unit, word);
-  if (unit == Unit::kMatrix && measured_.has_own_layers) {
-    feeding_layer_ = isa::LayerOfWord(program_.layers, word).value_or(layer_);
+void Profiler::CountRow() {
+  const auto feed = std::ranges::find_if(feeds_, [](const Feed& other) { return other.rows > 0; });
+  size_t owner = layer_;
+  if (feed != feeds_.end()) {
+    --feed->rows;
+    owner = feed->layer.value_or(layer_);
   }
+  ++rows_[layer_][owner];
 }
 
-void Profiler::OnFinish(uint64_t /*cycle*/, Unit unit) { attribution_.Finish(unit); }
+void Profiler::OnStart(uint64_t /*cycle*/, Unit unit, uint32_t word) {
+  attribution_.Start(unit, word);
+  if (unit == Unit::kMatrix) feeds_.push_back(feed_of_word_[word]);
+}
+
+void Profiler::OnFinish(uint64_t /*cycle*/, Unit unit) {
+  attribution_.Finish(unit);
+  if (unit == Unit::kMatrix && !feeds_.empty()) feeds_.pop_front();
+}
 
 void Profiler::OnMemory(uint64_t cycle, const hbm::Counters& totals) {
   const Traffic news = memory_.Advance(totals);
@@ -117,6 +140,7 @@ void Profiler::SplitRows(Measurements& result) const {
     Account& account = result.accounts[layer];
     for (const auto& [owner, count] : rows_[layer]) {
       const double declared = static_cast<double>(result.layers[owner].macs) * result.samples;
+      if (owner != layer) account.neighbours_rows += count;
       result.has_undeclared_work |= declared <= 0;
       account.macs += count * (declared > 0 ? std::min(cells, declared / all_rows[owner]) : cells);
     }

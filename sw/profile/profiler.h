@@ -3,8 +3,10 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/trace/layer_tracker.h"
@@ -23,8 +25,9 @@ using ByEnum = std::array<Value, isa::kNames<Enum>.size()>;
 struct Account {
   Traffic traffic;
   std::array<uint64_t, kCauses.size()> causes = {};  // They add up to `traffic.cycles`.
-  // The model's work in these cycles. Layers overlap, so a little of it may be a neighbour's.
+  // The model's work in these cycles. Layers overlap, so some of it may be a neighbour's.
   double macs = 0;
+  uint64_t neighbours_rows = 0;
   // Each unit's own activities.
   ByEnum<isa::Unit, ByEnum<isa::Activity, uint64_t>> units = {};
   // Of each cause's cycles, those in which the chain of waits ended at a load or a store.
@@ -88,6 +91,13 @@ class Profiler final : public sim::ChipObserver {
   void OnArrayStep(uint64_t cycle, const sim::ArrayState& array) override;
 
  private:
+  // The rows that a `matrix` instruction has still to give the MXU.
+  struct Feed {
+    std::optional<size_t> layer;
+    uint64_t rows = UINT64_MAX;  // If they are not known, all until it finishes.
+  };
+
+  void CountRow();
   bool in_first_sample() const { return measured_.samples == 1; }
   void SplitRows(Measurements& result) const;
 
@@ -101,7 +111,8 @@ class Profiler final : public sim::ChipObserver {
 
   size_t layer_ = 0;
   int64_t marks_ = 0;
-  size_t feeding_layer_ = 0;  // That of the latest `matrix` instruction.
+  std::unordered_map<uint32_t, Feed> feed_of_word_;
+  std::deque<Feed> feeds_;  // The `matrix` instructions under way.
   // For each layer's cycles, the MXU's rows by the layer that they belong to.
   std::vector<std::map<size_t, uint64_t>> rows_;
 };

@@ -5,10 +5,9 @@
 #include <functional>
 #include <unordered_map>
 
-#include "sw/isa/decoder.h"
 #include "sw/isa/disassembler.h"
-#include "sw/isa/encoder.h"
 #include "sw/profile/json_text.h"
+#include "sw/profile/listing.h"
 
 namespace vtpu::profile {
 namespace {
@@ -30,13 +29,9 @@ std::unordered_map<uint32_t, std::string> InstructionTexts(const Timeline& timel
       for (const Span& span : track.tail()) texts[span.what];
     }
   }
-  isa::Encoder encoder;
-  for (const isa::Instruction& instruction : isa::Decode(program.words)) {
-    encoder.Add(instruction);
-    if (std::holds_alternative<isa::Label>(instruction.operation)) continue;
-    const auto text = texts.find(encoder.words().size() - 1);
-    if (text != texts.end()) text->second = ToString(instruction);
-  }
+  ForEachInstruction(program.words, [&](uint32_t word, const isa::Instruction& instruction) {
+    if (const auto text = texts.find(word); text != texts.end()) text->second = ToString(instruction);
+  });
   return texts;
 }
 

@@ -25,7 +25,7 @@ class CommandTest(unittest.TestCase):
 
     def vtpu(self, *arguments, status=0):
         result = subprocess.run(
-            [VTPU, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True, timeout=300
+            [VTPU, *map(str, arguments)], cwd=self.folder, capture_output=True, errors="replace", timeout=300
         )
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         return result

@@ -2,7 +2,7 @@
 function logScale(least, most, from, to) {
   const scale = (value) => from + ((to - from) * Math.log(value / least)) / Math.log(most / least);
   const [low, high] = [Math.ceil(Math.log2(least)), Math.floor(Math.log2(most))];
-  const stride = Math.ceil(((high - low) * 44) / Math.abs(to - from));
+  const stride = Math.ceil(((high - low) * 48) / Math.abs(to - from));
   scale.ticks = [];
   for (let power = low; power <= high; power += stride) scale.ticks.push(2 ** power);
   return scale;
@@ -20,7 +20,7 @@ function rooflineDots(points, place) {
     const traffic = Number.isFinite(intensity) ? `${brief(intensity)} a byte` : "no bytes moved";
     const title = svg("title", {}, `${layerTitle(layer)}\n${brief(rate)} MACs a cycle, ${traffic}\n${layer.sentence}`);
     dots.push(svg("circle", { cx, cy, r, fill: colour(mainCause(layer)), click: () => openLayer(layer) }, title));
-    if (taken.length >= 24 || taken.some(([x, y]) => Math.abs(x - cx) < 24 && Math.abs(y - cy) < 16)) continue;
+    if (taken.length >= 24 || taken.some(([x, y]) => Math.abs(x - cx) < 24 && Math.abs(y - cy) < 24)) continue;
     taken.push([cx, cy]);
     labels.push(svgText(cx, cy - r - 3, "middle", String(layer.index), { class: "label" }));
   }
@@ -40,11 +40,11 @@ function drawRoofline() {
   const rates = points.map((point) => point.rate).filter((rate) => rate > 0);
   const leastY = Math.min(leastX * data.peakBandwidth, smallest(rates) / 2);
 
-  const [width, height] = [byId("roofline").clientWidth, 380];
-  const [left, right, top, bottom] = [62, width - 52, 8, height - 72];
+  const [width, height] = [byId("roofline").clientWidth, 400];
+  const [left, right, top, bottom] = [62, width - 52, 8, height - 104];
   const x = logScale(leastX, mostX, left, right);
   const y = logScale(leastY, peak * 2, bottom, top);
-  const [noBytesX, noWorkY] = [right + 28, bottom + 22];
+  const [noBytesX, noWorkY] = [right + 28, height - 14];
   // Layers with no work are spread along their strip in the program's order.
   const place = ({ layer, intensity, rate }) =>
     rate === 0
@@ -54,12 +54,15 @@ function drawRoofline() {
   const roof = [[left, y(leastX * data.peakBandwidth)], [x(ridge), y(peak)], [right, y(peak)]];
   const slope = (Math.atan2(roof[1][1] - roof[0][1], roof[1][0] - left) * 180) / Math.PI;
   const middle = (top + bottom) / 2;
+  const tick = (value) => (value < 1 ? brief(value) : whole(value));
   const parts = [
-    ...x.ticks.flatMap((t) => [gridLine(x(t), top, x(t), bottom), svgText(x(t), height - 24, "middle", compact(t))]),
-    ...y.ticks.flatMap((t) => [gridLine(left, y(t), right, y(t)), svgText(left - 6, y(t) + 4, "end", compact(t))]),
-    svgText(left - 6, noWorkY + 4, "end", "none"),
-    svgText(noBytesX, height - 24, "middle", "∞"),
-    svgText((left + right) / 2, height - 5, "middle", "Multiply-accumulates for each byte of memory traffic"),
+    ...x.ticks.flatMap((t) => [gridLine(x(t), top, x(t), bottom), svgText(x(t), bottom + 16, "middle", tick(t))]),
+    ...y.ticks.flatMap((t) => [gridLine(left, y(t), right, y(t)), svgText(left - 6, y(t) + 4, "end", tick(t))]),
+    ...(rates.length < points.length
+      ? [gridLine(left, noWorkY, right, noWorkY), svgText(left, noWorkY - 28, "start", "Layers without any, in order")]
+      : []),
+    svgText(noBytesX, bottom + 16, "middle", "∞"),
+    svgText((left + right) / 2, bottom + 34, "middle", "Multiply-accumulates for each byte of memory traffic"),
     svgText(12, middle, "middle", "Multiply-accumulates a cycle", { transform: `rotate(-90 12 ${middle})` }),
     svg("polyline", { class: "roof", points: roof.join(" ") }),
     svgText(right, top + 10, "end", `The MXU: ${whole(peak)} a cycle`, { class: "label" }),
