@@ -7,6 +7,7 @@
 #include <systemc>
 #include <tlm>
 #include <utility>
+#include <vector>
 
 #include "sim/chip/built_presets.h"
 #include "sim/chip/chip_module.h"
@@ -111,7 +112,8 @@ class Platform : public sc_core::sc_module {
 class PlatformTransport final : public Transport {
  public:
   PlatformTransport(std::unique_ptr<ClockedChip> chip, const PlatformOptions& options)
-      : memory_bytes_(std::min(options.memory.capacity(), kAddressSpaceBytes)) {
+      : memory_bytes_(std::min(options.memory.capacity(), kAddressSpaceBytes)),
+        observers_(options.watchers.observers) {
     const Scope scope(context_);
     platform_.emplace("platform", std::move(chip), options);
     sc_core::sc_start(sc_core::SC_ZERO_TIME);  // Sockets work only once the design is elaborated.
@@ -124,11 +126,14 @@ class PlatformTransport final : public Transport {
 
   uint32_t ReadRegister(uint32_t offset) override {
     const Scope scope(context_);
-    return platform_->AccessRegister(tlm::TLM_READ_COMMAND, offset, 0);
+    const uint32_t value = platform_->AccessRegister(tlm::TLM_READ_COMMAND, offset, 0);
+    for (ChipObserver* observer : observers_) observer->OnRegisterRead(offset, value);
+    return value;
   }
 
   void WriteRegister(uint32_t offset, uint32_t value) override {
     const Scope scope(context_);
+    for (ChipObserver* observer : observers_) observer->OnRegisterWrite(offset, value);
     platform_->AccessRegister(tlm::TLM_WRITE_COMMAND, offset, value);
   }
 
@@ -139,6 +144,7 @@ class PlatformTransport final : public Transport {
 
   void WriteMemory(uint32_t address, std::span<const std::byte> bytes) override {
     const Scope scope(context_);
+    for (ChipObserver* observer : observers_) observer->OnHostWrite(address, bytes);
     // A payload has no const pointer, but a write only reads through it.
     platform_->Copy(tlm::TLM_WRITE_COMMAND, address, {const_cast<std::byte*>(bytes.data()), bytes.size()});
   }
@@ -156,6 +162,7 @@ class PlatformTransport final : public Transport {
   using Scope = SystemcContext::Scope;
 
   uint64_t memory_bytes_;
+  std::vector<ChipObserver*> observers_;
   SystemcContext context_;
   std::optional<Platform> platform_;
 };

@@ -81,6 +81,11 @@ class ChipObserver {
 
   // What the cells hold in a cycle that follows a step of the array.
   virtual void OnArrayStep(uint64_t /*cycle*/, const ArrayState& /*array*/) {}
+
+  // What the host does. Its writes are told before they take effect.
+  virtual void OnHostWrite(uint32_t /*address*/, std::span<const std::byte> /*bytes*/) {}
+  virtual void OnRegisterWrite(uint32_t /*offset*/, uint32_t /*value*/) {}
+  virtual void OnRegisterRead(uint32_t /*offset*/, uint32_t /*value*/) {}
 };
 
 }  // namespace vtpu::sim

@@ -88,6 +88,8 @@ void AddRunOptions(CLI::App& command, RunOptions& options) {
       .add_option("--stress", options.stress_seed, "Starts the chip in a random state, and stalls its buses")
       ->type_name("SEED")
       ->transform(Between<uint32_t>(0, std::numeric_limits<uint32_t>::max()));
+  command.add_flag("--compare", options.compare, "Finds where the RTL first differs from the ISA model");
+  command.add_option("--dump", options.dump, "Writes every tensor of the model as .npy")->type_name("FOLDER");
   AddWaveOptions(command, options.wave);
 }
 
@@ -121,7 +123,8 @@ void AddFileCommands(CLI::App& app, FileOptions& options) {
 ExitStatus ParseAndRun(int argc, char** argv) {
   CLI::App app("Runs neural networks on a simulated TPU.", "vtpu");
   app.footer(
-      "Exit status: 0 done, 1 differs from --expect, 2 bad input or usage, 3 device fault or time-out.");
+      "Exit status: 0 done, 1 --expect or --compare finds a difference, 2 bad input or usage, 3 device fault "
+      "or time-out.");
   app.set_version_flag("--version", "vtpu " VTPU_VERSION);
   app.require_subcommand(0, 1);
   ExitStatus status = kDone;
@@ -194,6 +197,8 @@ ExitStatus Main(int argc, char** argv) {
     return ParseAndRun(argc, argv);
   } catch (const InputError& error) {
     return Fail(kBadInput, error.what());
+  } catch (const DifferingFailure& error) {
+    return Fail(kDiffers, error.what());
   } catch (const DeviceError& error) {
     return Fail(kDeviceFailed, error.what());
   } catch (const std::system_error& error) {

@@ -13,6 +13,12 @@ namespace vtpu::cli {
 
 enum ExitStatus : uint8_t { kDone = 0, kDiffers = 1, kBadInput = 2, kDeviceFailed = 3, kInternalError = 4 };
 
+// A failure of the chip in a run where --compare found a difference. Its status is kDiffers.
+class DifferingFailure : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
 // Runs the command that the arguments give, and turns any failure into a message and a status.
 ExitStatus Main(int argc, char** argv);
 
@@ -33,6 +39,8 @@ struct RunOptions {
   std::vector<std::string> reports;
   std::optional<std::string> timeline;
   WaveOptions wave;
+  bool compare = false;
+  std::optional<std::string> dump;
 
   std::optional<std::string> chip;
   Backend backend = Backend::kRtl;

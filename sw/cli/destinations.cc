@@ -1,5 +1,7 @@
 #include "sw/cli/destinations.h"
 
+#include <unistd.h>
+
 #include "sw/support/error.h"
 
 namespace vtpu::cli {
@@ -16,6 +18,26 @@ fs::path Resolved(const fs::path& path) {
 
 }  // namespace
 
+Destinations::Destinations(const std::vector<fs::path>& sources) {
+  for (const fs::path& source : sources) sources_.insert(Resolved(source));
+}
+
+Destinations::~Destinations() {
+  files_.clear();
+  for (; !new_folders_.empty(); new_folders_.pop_back()) rmdir(new_folders_.back().c_str());
+}
+
+void Destinations::AddFolder(const fs::path& path) {
+  if (path.empty()) throw InputError("cannot make a folder with an empty name");
+  fs::path folder;
+  for (const fs::path& part : path) {
+    folder /= part;
+    std::error_code error;
+    if (fs::create_directory(folder, error)) new_folders_.push_back(folder);
+    if (error) throw InputError("cannot make the folder {}: {}", folder.string(), error.message());
+  }
+}
+
 OutputFile& Destinations::Add(const fs::path& path) { return *required_.emplace_back(&Open(path)); }
 
 OutputFile& Destinations::AddOptional(const fs::path& path) { return *optional_.emplace_back(&Open(path)); }
@@ -24,13 +46,8 @@ OutputFile& Destinations::Open(const fs::path& path) {
   OutputFile file(path);
   const fs::path resolved = Resolved(path);
   if (resolved != "/dev/null") {
-    for (const fs::path& source : sources_) {
-      if (Resolved(source) == resolved)
-        throw InputError("{} is read, and would be overwritten", path.string());
-    }
-    for (const OutputFile& other : files_) {
-      if (Resolved(other.path()) == resolved) throw InputError("{} would be written twice", path.string());
-    }
+    if (sources_.contains(resolved)) throw InputError("{} is read, and would be overwritten", path.string());
+    if (!targets_.insert(resolved).second) throw InputError("{} would be written twice", path.string());
     if (resolved == Resolved("/dev/stdout")) console_ = stderr;
   }
   return files_.emplace_back(std::move(file));

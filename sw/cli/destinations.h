@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <deque>
 #include <filesystem>
+#include <set>
 #include <vector>
 
 #include "sw/support/file.h"
@@ -13,12 +14,15 @@ namespace vtpu::cli {
 class Destinations {
  public:
   // `sources` are the files that the command reads.
-  explicit Destinations(std::vector<std::filesystem::path> sources) : sources_(std::move(sources)) {}
+  explicit Destinations(const std::vector<std::filesystem::path>& sources);
+  ~Destinations();
 
   // Throws InputError if the file cannot be written, is a source, or has been added before.
   OutputFile& Add(const std::filesystem::path& path);
   // The same for a file that is committed only if something was written to it, and also after a fault.
   OutputFile& AddOptional(const std::filesystem::path& path);
+  // Makes the folder and its parents if they are missing, and removes those again if they stay empty.
+  void AddFolder(const std::filesystem::path& path);
 
   void Commit();
   void CommitOptional();
@@ -29,7 +33,8 @@ class Destinations {
  private:
   OutputFile& Open(const std::filesystem::path& path);
 
-  std::vector<std::filesystem::path> sources_;
+  std::set<std::filesystem::path> sources_, targets_;  // With their links followed.
+  std::vector<std::filesystem::path> new_folders_;     // Parents first.
   std::deque<OutputFile> files_;
   std::vector<OutputFile*> required_, optional_;
   std::FILE* console_ = stdout;

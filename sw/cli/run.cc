@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "sw/cli/commands.h"
+#include "sw/cli/compare.h"
 #include "sw/cli/destinations.h"
+#include "sw/cli/dump.h"
 #include "sw/cli/expectation.h"
 #include "sw/cli/job.h"
 #include "sw/cli/labels.h"
@@ -49,6 +51,8 @@ Inspectors ChooseInspectors(const Job& job, const RunOptions& options, Destinati
   inspectors.push_back(InspectWave(job, options, destinations));
   inspectors.push_back(InspectTimeline(job, options, destinations));
   inspectors.push_back(InspectReports(job, options, destinations));
+  inspectors.push_back(InspectComparison(job, options));
+  inspectors.push_back(InspectTensors(job, options, destinations));
   std::erase(inspectors, nullptr);
   return inspectors;
 }
@@ -62,13 +66,16 @@ RunResult RunInspected(const Job& job, const RunOptions& options, const Inspecto
     return RunJob(job, options, watchers)
         .value();  // NOLINT(bugprone-unchecked-optional-access): it is never cut short.
   } catch (const DeviceError& failure) {
+    bool differs = false;
     try {
       for (const auto& inspector : inspectors) inspector->Write(nullptr);
       destinations.CommitOptional();
-      for (const auto& inspector : inspectors) inspector->Print(destinations.console());
+      for (const auto& inspector : inspectors)
+        differs |= inspector->Print(destinations.console()) == kDiffers;
     } catch (const InputError& error) {
       throw DeviceError("{}. Also, {}", failure.what(), error.what());
     }
+    if (differs) throw DifferingFailure("{}", failure.what());
     throw;
   }
 }
@@ -98,6 +105,7 @@ ExitStatus Run(Job job, const RunOptions& options) {
   }
 
   Destinations destinations(job.sources);
+  if (options.dump) destinations.AddFolder(*options.dump);  // First, as other files may go there too.
   std::vector<std::pair<size_t, OutputFile*>> output_files;
   for (const PortFile& file : AssignFiles("--output", options.outputs, job.program.outputs)) {
     output_files.emplace_back(file.port, &destinations.Add(file.path));

@@ -15,7 +15,7 @@ class ModelTransport final : public Transport {
       : chip_(chip), options_(options) {}
 
   uint32_t ReadRegister(uint32_t offset) override {
-    if (const uint32_t* setting = Setting(offset)) return *setting;
+    if (const uint32_t* setting = launch_.Setting(offset)) return *setting;
     const uint32_t parameter = (offset - registers::kParameters) / sizeof(uint32_t);
     if (parameter < registers::kParametersCount) return chip_.ToWords()[parameter];
     if (offset == registers::kMarkCycle && !run_.marks.empty()) run_.marks.pop_front();
@@ -35,7 +35,7 @@ class ModelTransport final : public Transport {
   }
 
   void WriteRegister(uint32_t offset, uint32_t value) override {
-    if (uint32_t* setting = Setting(offset); setting && !run_.status.busy) *setting = value;
+    if (uint32_t* setting = launch_.Setting(offset); setting && !run_.status.busy) *setting = value;
     if (offset == registers::kInterruptEnable) enabled_events_ = isa::Events::Unpack(value).Pack();
     if (offset == registers::kInterruptPending) pending_events_ &= ~value;
     if (offset == registers::kCommand) Obey(isa::Command::Unpack(value));
@@ -66,19 +66,6 @@ class ModelTransport final : public Transport {
   };
 
   bool interrupt() const { return (pending_events_ & enabled_events_) != 0; }
-
-  uint32_t* Setting(uint32_t offset) {
-    // clang-format off
-    switch (offset) {
-      case registers::kProgramAddress: return &launch_.program_address;
-      case registers::kProgramWords: return &launch_.program_words;
-      case registers::kWindowAddress: return &launch_.window_address;
-      case registers::kWindowBytes: return &launch_.window_bytes;
-      case registers::kArgument: return &launch_.argument;
-      default: return nullptr;
-    }
-    // clang-format on
-  }
 
   void Obey(isa::Command command) {
     if (command.abort) {

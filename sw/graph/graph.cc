@@ -72,6 +72,7 @@ void Graph::BeginLayer(std::string name, std::string operator_type) {
 
 NodeId Graph::AddInput(std::string name, TensorType type, std::optional<Quantization> quantization) {
   const NodeId id = Append(Input{}, {}, std::move(type));
+  NameTensor(name, id, quantization);
   inputs_.push_back({std::move(name), id, quantization});
   return id;
 }
@@ -80,6 +81,19 @@ void Graph::AddOutput(std::string name, NodeId value, std::optional<Quantization
   if (value >= nodes_.size())
     throw InputError("the output '{}' is node {}, which does not exist", name, value);
   outputs_.push_back({std::move(name), value, quantization});
+}
+
+void Graph::NameTensor(std::string name, NodeId value, std::optional<Quantization> quantization) {
+  tensors_.push_back({{std::move(name), value, quantization}, layers_.size() - 1});
+}
+
+Graph Graph::WithTensorsAsOutputs() const {
+  Graph graph = *this;
+  graph.outputs_.clear();
+  for (const NamedTensor& tensor : tensors_) {
+    graph.AddOutput(std::to_string(graph.outputs_.size()), tensor.node, tensor.quantization);
+  }
+  return graph;
 }
 
 NodeId Graph::AddConstant(Tensor value) {

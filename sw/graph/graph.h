@@ -11,7 +11,7 @@
 
 namespace vtpu::graph {
 
-// An input or output of the model.
+// A value that the model names: an input, an output, or a tensor between its operators.
 struct Port {
   std::string name;
   NodeId node = 0;
@@ -24,6 +24,10 @@ struct Layer {
   std::string operator_type;  // In the source format's own words, such as CONV_2D.
 };
 
+struct NamedTensor : Port {
+  LayerId layer = 0;  // The operator's. Its node is an earlier layer's if the operator changes nothing.
+};
+
 // Each Add function checks shapes and types, and throws InputError if they do not fit together. builders.h
 // has shorter ways to write the common cases.
 class Graph {
@@ -32,6 +36,8 @@ class Graph {
   const std::vector<Layer>& layers() const { return layers_; }
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
+  // The inputs and the operators' results, in the model's order. They change nothing in a program.
+  const std::vector<NamedTensor>& tensors() const { return tensors_; }
 
   // Adding a node invalidates these references.
   const Node& node(NodeId id) const { return nodes_.at(id); }
@@ -46,6 +52,11 @@ class Graph {
 
   NodeId AddInput(std::string name, TensorType type, std::optional<Quantization> quantization = {});
   void AddOutput(std::string name, NodeId value, std::optional<Quantization> quantization = {});
+  // As a result of the present layer. An input is named by AddInput().
+  void NameTensor(std::string name, NodeId value, std::optional<Quantization> quantization = {});
+
+  // The same nodes, whose outputs are tensors(), each called by its position there.
+  Graph WithTensorsAsOutputs() const;
 
   NodeId AddConstant(Tensor value);
   // Returns `in` itself if it already has the shape.
@@ -66,6 +77,7 @@ class Graph {
   std::vector<Layer> layers_ = {{"inputs", "INPUT"}};
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
+  std::vector<NamedTensor> tensors_;
 };
 
 }  // namespace vtpu::graph

@@ -71,6 +71,7 @@ void Lower(const Model& model, const schema::OperatorT& op, graph::Graph& graph,
   const graph::NodeId result = rule.lower(operation);
   operation.RequireOutputShape(result);
   values.Define(op.outputs[0], result);
+  graph.NameTensor(model.Name(op.outputs[0]), result, model.TensorQuantization(op.outputs[0]));
 }
 
 graph::Graph Import(const Model& model) {

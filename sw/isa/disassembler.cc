@@ -244,6 +244,15 @@ std::string ToString(const Instruction& instruction) {
   return text;
 }
 
+std::string InstructionText(std::span<const uint64_t> words, size_t word) {
+  Encoder encoder;
+  for (const Instruction& instruction : Decode(words)) {
+    encoder.Add(instruction);
+    if (encoder.words().size() > word) return ToString(instruction);
+  }
+  return "";
+}
+
 std::string Disassemble(const Program& program) {
   Items lines = {ChipText(program.chip),
                  fmt::format(".program front_end={} window_bytes={} macs={}", Quoted(program.front_end),

@@ -100,6 +100,19 @@ Task Begin(Unit unit, Port& port) {
 
 }  // namespace
 
+uint32_t* Launch::Setting(uint32_t offset) {
+  // clang-format off
+  switch (offset) {
+    case isa::registers::kProgramAddress: return &program_address;
+    case isa::registers::kProgramWords: return &program_words;
+    case isa::registers::kWindowAddress: return &window_address;
+    case isa::registers::kWindowBytes: return &window_bytes;
+    case isa::registers::kArgument: return &argument;
+    default: return nullptr;
+  }
+  // clang-format on
+}
+
 // Units wait only for queues, semaphores and the weight FIFO, each with one giver and one taker. So whether
 // a program finishes does not depend on the order in which they get their turns, and unless there is a race,
 // neither does its result.
@@ -114,19 +127,23 @@ class Machine::Core {
   State Run(int64_t work) {
     while (state_ == State::kRunning && work > 0) {
       Worker& worker = workers_[turn_];
-      try {
-        work -= TakeTurn(worker, work);
-      } catch (const Trap& trap) {
-        fault = {trap.cause(), worker.unit, worker.address, trap.what()};
-        state_ = State::kFaulted;
-      } catch (const RaceFound& found) {
-        race = found.race();
-        state_ = State::kRaced;
-      }
+      Guarded(worker, [&] { work -= TakeTurn(worker, work); });
       turn_ = (turn_ + 1) % isa::kUnits;
     }
     return state_;
   }
+
+  bool Step(Unit unit, bool overfill) {
+    if (state_ != State::kRunning) return false;
+    Worker& worker = workers_[static_cast<int>(unit)];
+    bool moved = true;
+    Guarded(worker, [&] { moved = Step(worker, overfill) != kBlocked; });
+    if (moved) blocked_turns_ = 0;
+    return moved;
+  }
+
+  State state() const { return state_; }
+  const Contents& contents() const { return storage_; }
 
   std::optional<Fault> fault;
   std::optional<Race> race;
@@ -134,13 +151,41 @@ class Machine::Core {
   uint32_t program_counter = 0;
 
  private:
+  // Stops the program if the worker's action faults or races.
+  void Guarded(const Worker& worker, const auto& action) {
+    try {
+      action();
+    } catch (const Trap& trap) {
+      fault = {trap.cause(), worker.unit, worker.address, trap.what()};
+      state_ = State::kFaulted;
+    } catch (const RaceFound& found) {
+      race = found.race();
+      state_ = State::kRaced;
+    }
+  }
+
+  int64_t Step(Worker& worker, bool overfill) {
+    return worker.unit == Unit::kSequencer && worker.idle() ? StepSequencer(overfill) : StepUnit(worker);
+  }
+
+  void Issue(Unit unit) const {
+    if (storage_.listener) storage_.listener->OnIssue(unit, program_counter);
+  }
+
+  // After an instruction's last access.
+  void Complete(Worker& worker) {
+    worker.port.ReportWrite();
+    races_.Add(worker.unit, worker.address, worker.clock, worker.port.touched());
+    if (storage_.listener) storage_.listener->OnFinish(worker.unit);
+  }
+
   int64_t TakeTurn(Worker& worker, int64_t work) {
     // Long enough to be cheap, and short enough that an endless loop hides no other unit's fault.
     const int64_t most = std::min<int64_t>(work, 4096);
     const bool sequencer = worker.unit == Unit::kSequencer;
     int64_t done = 0;
     while (done < most && state_ == State::kRunning) {
-      const int64_t step = sequencer && worker.idle() ? StepSequencer() : StepUnit(worker);
+      const int64_t step = Step(worker, /*overfill=*/false);
       if (step == kBlocked) break;
       done += step;
     }
@@ -150,7 +195,7 @@ class Machine::Core {
     return done;
   }
 
-  int64_t StepSequencer() {
+  int64_t StepSequencer(bool overfill) {
     Worker& sequencer = workers_[0];
     sequencer.address = program_counter;
     const isa::Word word = Fetch();
@@ -160,9 +205,10 @@ class Machine::Core {
     if (word.opcode == Opcode::kSet || word.opcode == Opcode::kRun || word.opcode == Opcode::kSync) {
       CheckQueued(word);
       std::deque<Queued>& queue = workers_[static_cast<int>(word.unit)].queue;
-      if (std::ssize(queue) == storage_.chip.queue_words) return kBlocked;
+      if (std::ssize(queue) >= storage_.chip.queue_words && !overfill) return kBlocked;
       queue.push_back({word, program_counter, sequencer.clock});
       if (word.opcode == Opcode::kSet) queue.back().word.value += a;
+      if (word.opcode == Opcode::kRun) Issue(word.unit);
     } else if (word.opcode == Opcode::kHalt) {
       if (!std::ranges::all_of(workers_, &Worker::idle)) return kBlocked;
       state_ = State::kDone;
@@ -170,6 +216,7 @@ class Machine::Core {
     } else if (IsScalar(word.opcode)) {
       registers_[word.rd] = ScalarResult(word.opcode, a, b + word.value);
     } else if (word.opcode == Opcode::kRead || word.opcode == Opcode::kWrite) {
+      Issue(Unit::kSequencer);
       ++sequencer.clock[0];
       Port& port = sequencer.port;
       port.Begin(program_counter);
@@ -178,7 +225,7 @@ class Machine::Core {
       } else {
         std::memcpy(port.WriteBuffer(a + word.value, 4).data(), &b, 4);
       }
-      races_.Add(Unit::kSequencer, program_counter, sequencer.clock, port.touched());
+      Complete(sequencer);
     } else if (IsBranch(word.opcode)) {
       if (Taken(word.opcode, static_cast<int32_t>(a), static_cast<int32_t>(b))) next = word.value;
     } else {
@@ -203,9 +250,10 @@ class Machine::Core {
   int64_t StepUnit(Worker& worker) {
     if (worker.task) {
       const int64_t work = worker.task->Resume();
+      worker.port.ReportWrite();
       if (worker.task->done()) {
         worker.task.reset();
-        races_.Add(worker.unit, worker.address, worker.clock, worker.port.touched());
+        Complete(worker);
       }
       return work;
     }
@@ -288,6 +336,12 @@ Machine::Machine(const isa::ChipConfig& chip, SparseMemory& memory, const Launch
 Machine::~Machine() = default;
 
 State Machine::Run(int64_t work) { return core_->Run(work); }
+
+bool Machine::Step(isa::Unit unit, bool overfill) { return core_->Step(unit, overfill); }
+
+State Machine::state() const { return core_->state(); }
+
+const Contents& Machine::contents() const { return core_->contents(); }
 
 const std::optional<Fault>& Machine::fault() const { return core_->fault; }
 

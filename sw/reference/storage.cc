@@ -25,20 +25,27 @@ void FillWithJunk(std::span<std::byte> bytes, std::mt19937& random) {
 
 }  // namespace
 
+Contents::Contents(const isa::ChipConfig& chip)
+    : buffer(chip.buffer_bytes),
+      accumulators(size_t{1} * chip.accumulator_rows * chip.array),
+      vector_registers(isa::kVectorRegisters * isa::kVectorSlots * chip.vector_lanes),
+      tables(isa::kTableEntries * chip.table_lanes) {}
+
 Storage::Storage(isa::ChipConfig config, SparseMemory& device_memory, const Launch& launched,
                  const MachineOptions& options)
-    : chip(std::move(config)),
+    : Contents(options.contents ? *options.contents : Contents(config)),
+      chip(std::move(config)),
       memory(device_memory),
       memory_bytes(options.memory_bytes),
       launch(launched),
-      buffer(chip.buffer_bytes),
-      accumulators(size_t{1} * chip.accumulator_rows * chip.array),
-      vector_registers(isa::kVectorRegisters * isa::kVectorSlots * chip.vector_lanes) {
+      listener(options.listener) {
   std::mt19937 random(options.junk_seed ^ options.junk_seed >> 32);
-  FillWithJunk(buffer, random);
-  FillWithJunk(std::as_writable_bytes(std::span(accumulators)), random);
-  FillWithJunk(std::as_writable_bytes(std::span(vector_registers)), random);
-  FillWithJunk(std::as_writable_bytes(std::span(table)), random);
+  if (!options.contents) {
+    FillWithJunk(buffer, random);
+    for (std::vector<uint32_t>* words : {&accumulators, &vector_registers, &tables}) {
+      FillWithJunk(std::as_writable_bytes(std::span(*words)), random);
+    }
+  }
   for (isa::OperandFile& file : operands) {
     for (isa::Value& operand : file) operand = static_cast<int32_t>(random());
   }
@@ -113,6 +120,27 @@ void Port::Touch(Space space, Range range, bool writes) {
     RefuseOverlap(space, range, false, true);
   }
   (writes ? touched_.writes : touched_.reads)[static_cast<int>(space)].Insert(range);
+  if (writes && storage_.listener) {
+    ReportWrite();
+    unreported_ = {space, range};
+  }
+}
+
+void Port::ReportWrite() {
+  if (!unreported_) return;
+  const auto [space, range] = *unreported_;
+  unreported_.reset();
+  const uint64_t size = space == Space::kAccumulators ? chip().array * sizeof(uint32_t) : 1;
+  const uint64_t address = range.begin * size;
+  std::vector<std::byte> bytes((range.end - range.begin) * size);
+  if (space == Space::kMemory) {
+    storage_.memory.Read(storage_.launch.window_address + address, bytes);
+  } else {
+    const std::span<const std::byte> all =
+        space == Space::kBuffer ? storage_.buffer : std::as_bytes(std::span(storage_.accumulators));
+    std::memcpy(bytes.data(), &all[address], bytes.size());
+  }
+  storage_.listener->OnWrite(unit_, space, address, std::move(bytes));
 }
 
 void Port::RefuseOverlap(Space space, Range range, bool earlier_writes, bool writes) const {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,7 @@
 namespace vtpu::reference {
 
 // Whatever is undefined at the start of a program holds junk.
-struct Storage {
+struct Storage : Contents {
   Storage(isa::ChipConfig config, SparseMemory& device_memory, const Launch& launched,
           const MachineOptions& options);
 
@@ -27,12 +28,9 @@ struct Storage {
   SparseMemory& memory;
   uint64_t memory_bytes;
   Launch launch;
+  Listener* listener;
 
-  std::vector<std::byte> buffer;
-  std::vector<uint32_t> accumulators;
   std::deque<Tile> weight_fifo;
-  std::vector<uint32_t> vector_registers;  // By register, slot and lane.
-  std::array<uint32_t, isa::kTableEntries> table;
   std::array<isa::OperandFile, isa::kUnits> operands;
 };
 
@@ -64,7 +62,16 @@ class Port {
   uint64_t ReadWindow(uint32_t offset, uint64_t bytes);
   uint64_t WriteWindow(uint32_t offset, uint64_t bytes);
 
+  // Callers fill a write's bytes after they ask for it. So the listener hears of it at the next write, or
+  // here.
+  void ReportWrite();
+
  private:
+  struct Written {
+    isa::Space space;
+    Range range;
+  };
+
   void Touch(isa::Space space, Range range, bool writes);
   void RefuseOverlap(isa::Space space, Range range, bool earlier_writes, bool writes) const;
 
@@ -72,6 +79,7 @@ class Port {
   isa::Unit unit_;
   uint32_t word_ = 0;
   Touched touched_;
+  std::optional<Written> unreported_;
 };
 
 }  // namespace vtpu::reference

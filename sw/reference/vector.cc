@@ -90,6 +90,10 @@ constexpr auto kEveryLane = []<size_t... kOps>(std::index_sequence<kOps...>) {
 }(std::make_index_sequence<isa::kNames<VectorOp>.size()>());
 
 void Compute(VectorOp op, Sources in, Storage& storage, Row& result) {
+  const int table_lanes = storage.chip.table_lanes;
+  const auto entry = [&](uint32_t index) {
+    return &storage.tables[index % isa::kTableEntries * table_lanes];
+  };
   kEveryLane[static_cast<int>(op)](in, result);
   if (op == VectorOp::kSwap) {
     for (size_t i = 0; i < result.size(); ++i) {
@@ -98,10 +102,10 @@ void Compute(VectorOp op, Sources in, Storage& storage, Row& result) {
     }
   } else if (op == VectorOp::kLookup) {
     for (int i = 0; i < std::ssize(result); ++i) {
-      result[i] = i < storage.chip.table_lanes ? storage.table[in.a[i] % isa::kTableEntries] : 0;
+      result[i] = i < table_lanes ? entry(in.a[i])[i] : 0;
     }
   } else if (op == VectorOp::kDefine) {
-    storage.table[in.a[0] % isa::kTableEntries] = in.b[0];
+    std::fill_n(entry(in.a[0]), table_lanes, in.b[0]);
   }
 }
 

@@ -24,11 +24,21 @@ auto Decode(const std::filesystem::path& path, const Decoder& decode) {
   }
 }
 
-}  // namespace
-
-isa::Program LoadProgram(const std::filesystem::path& path, const isa::ChipConfig& chip) {
+std::string Extension(const std::filesystem::path& path) {
   std::string extension = path.extension();
   std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  return extension;
+}
+
+}  // namespace
+
+std::optional<graph::Graph> LoadGraph(const std::filesystem::path& path) {
+  if (Extension(path) != ".tflite") return std::nullopt;
+  return Decode(path, ImportTflite);
+}
+
+isa::Program LoadProgram(const std::filesystem::path& path, const isa::ChipConfig& chip) {
+  const std::string extension = Extension(path);
   if (extension == ".s" || extension == ".asm") return isa::Assemble(ReadTextFile(path), path.string(), chip);
   return Decode(path, [&](std::span<const std::byte> bytes) {
     if (extension == ".vtpu") return isa::ParseProgram(bytes);

@@ -74,7 +74,8 @@ OutputFile::OutputFile(OutputFile&& other) noexcept
       target_(std::move(other.target_)),
       temporary_(std::exchange(other.temporary_, {})),
       descriptor_(std::exchange(other.descriptor_, -1)),
-      written_(other.written_) {}
+      written_(other.written_),
+      closed_(other.closed_) {}
 
 OutputFile::~OutputFile() { Discard(); }
 
@@ -91,10 +92,15 @@ void OutputFile::Write(std::span<const std::byte> bytes) {
   }
 }
 
-void OutputFile::Commit() {
+void OutputFile::Close() {
+  if (std::exchange(closed_, true)) return;
   if (descriptor_ < 0) Open();
   // Some file systems report a full disk only on closing.
   if (close(std::exchange(descriptor_, -1)) != 0) Fail("write", path_);
+}
+
+void OutputFile::Commit() {
+  Close();
   if (target_.empty()) return;
   if (struct stat old{}; stat(target_.c_str(), &old) == 0)
     chmod(temporary_.c_str(), old.st_mode & ACCESSPERMS);

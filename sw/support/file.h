@@ -31,6 +31,8 @@ class OutputFile {
 
   void Write(std::span<const std::byte> bytes);
   void Write(std::string_view text) { Write(std::as_bytes(std::span(text))); }
+  // Optional, after the last Write(). A process can have only so many files open.
+  void Close();
   void Commit();
 
   const std::filesystem::path& path() const { return path_; }
@@ -45,6 +47,7 @@ class OutputFile {
   std::filesystem::path temporary_;  // Empty unless it exists.
   int descriptor_ = -1;
   bool written_ = false;
+  bool closed_ = false;
 };
 
 }  // namespace vtpu
