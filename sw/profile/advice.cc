@@ -24,6 +24,13 @@ std::vector<size_t> LargestFirst(size_t count, const auto& size_of) {
   return order;
 }
 
+// All causes but useful work, largest first.
+std::vector<size_t> Losses(const Account& account) {
+  std::vector<size_t> causes = LargestFirst(kCauses.size(), [&](size_t i) { return account.causes[i]; });
+  std::erase(causes, static_cast<size_t>(Cause::kUseful));
+  return causes;
+}
+
 class Explainer {
  public:
   Explainer(const Account& account, const isa::ChipConfig& chip, const MemoryDescription& memory)
@@ -70,18 +77,16 @@ class Explainer {
   std::string Share(uint64_t cycles) const { return Percent(account_.traffic.PerCycle(cycles)); }
 
  private:
-  // A full port starves the weights unit even in the cycles in which that is busy.
   std::string Weights(const std::string& share) const {
-    const Traffic& traffic = account_.traffic;
-    const uint64_t at_memory = account_.at_memory[static_cast<size_t>(Cause::kWeights)];
-    if (2 * at_memory > account_[Cause::kWeights] || Saturates(traffic.bytes_read)) {
+    const uint64_t bytes = account_.traffic.bytes_read;
+    if (2 * account_.at_memory[static_cast<size_t>(Cause::kWeights)] > account_[Cause::kWeights]) {
       return fmt::format("Memory limits it: it waits for weights in {} of its cycles, {}", share,
-                         Bandwidth(traffic.bytes_read));
+                         Bandwidth(bytes));
     }
     return fmt::format(
         "Too few rows share each weight tile: the MXU waits for weights in {} of its cycles, as a tile takes "
-        "{} cycles to enter the array",
-        share, chip_.array);
+        "{} cycles to enter the array{}",
+        share, chip_.array, Saturates(bytes) ? ". Memory is near its limit too, " + Bandwidth(bytes) : "");
   }
 
   bool Saturates(uint64_t bytes) const { return account_.traffic.PerCycle(bytes) >= kSaturated * peak_; }
@@ -120,22 +125,25 @@ std::vector<size_t> CostliestLayers(const Measurements& measured, size_t count) 
   return layers;
 }
 
+Cause Limit(const Account& account) {
+  const auto loss = static_cast<Cause>(Losses(account)[0]);
+  const bool is_large =
+      account.traffic.PerCycle(account[loss]) >= kLargeLoss || account[loss] >= account[Cause::kUseful];
+  return is_large ? loss : Cause::kUseful;
+}
+
 std::string Explain(const Account& account, const isa::ChipConfig& chip, const MemoryDescription& memory) {
   const Explainer explainer(account, chip, memory);
   if (2 * account.neighbours_rows > account.traffic.cycles) {
     return fmt::format("It runs beside other layers: the MXU works for those in {} of its cycles.",
                        explainer.Share(account.neighbours_rows));
   }
-  std::vector<size_t> order = LargestFirst(kCauses.size(), [&](size_t i) { return account.causes[i]; });
-  // A large loss says more than the useful work beside it.
-  std::erase(order, static_cast<size_t>(Cause::kUseful));
-  const uint64_t loss = account.causes[order[0]];
-  if (account.traffic.PerCycle(loss) < kLargeLoss && loss < account[Cause::kUseful]) {
-    order.insert(order.begin(), static_cast<size_t>(Cause::kUseful));
-  }
-  std::string text = explainer.Sentence(static_cast<Cause>(order[0])) + ".";
-  if (const uint64_t next = account.causes[order[1]]; account.traffic.PerCycle(next) >= kWorthNaming) {
-    text += fmt::format(R"( Another {} go to "{}".)", explainer.Share(next), kCauses[order[1]].label);
+  const Cause limit = Limit(account);
+  std::string text = explainer.Sentence(limit) + ".";
+  std::vector<size_t> losses = Losses(account);
+  std::erase(losses, static_cast<size_t>(limit));
+  if (const uint64_t next = account.causes[losses[0]]; account.traffic.PerCycle(next) >= kWorthNaming) {
+    text += fmt::format(R"( Another {} go to "{}".)", explainer.Share(next), kCauses[losses[0]].label);
   }
   return text;
 }

@@ -15,7 +15,10 @@ double PeakBandwidth(const isa::ChipConfig& chip, const MemoryDescription& memor
 // The indices of the `count` layers with the most cycles, costliest first. None has no cycles.
 std::vector<size_t> CostliestLayers(const Measurements& measured, size_t count);
 
-// What takes most of a layer's cycles, why, and what comes next.
+// The largest loss, or kUseful if that is small.
+Cause Limit(const Account& account);
+
+// Names the limit, says why, and adds the next loss.
 std::string Explain(const Account& account, const isa::ChipConfig& chip, const MemoryDescription& memory);
 
 }  // namespace vtpu::profile

@@ -46,6 +46,7 @@ Json Describe(const Account& account, const Conditions& conditions) {
   const Traffic& traffic = account.traffic;
   return {{"cycles", traffic.cycles},
           {"causes", account.causes},
+          {"limit", Limit(account)},
           {"macs", std::round(account.macs)},
           {"read", traffic.bytes_read},
           {"written", traffic.bytes_written},

@@ -156,7 +156,7 @@ Measurements Profiler::Result() const {
   for (const Account& account : result.accounts) result.total += account;
   result.marks_fit_layers = !result.has_own_layers || marks_ == CountMarked(result.layers) * result.samples;
   result.first.bin_cycles = traffic_.width();
-  result.first.traffic = traffic_.bins();
+  result.first.traffic = WithHitsAtRequests(traffic_.bins());
   result.first.occupancy = occupancy_.Means(result.first.cycles);
   return result;
 }

@@ -156,8 +156,7 @@ class TimelineWriter {
     WriteCounter("Memory written", "bytes/cycle",
                  [](const Traffic& bin) { return bin.PerCycle(bin.bytes_written); });
     if (memory.ideal) return;
-    WriteCounter("Memory row hits", "%",
-                 [](const Traffic& bin) { return 100 * bin.RowHitShare().value_or(0); });
+    WriteCounter("Memory row hits", "%", [](const Traffic& bin) { return 100 * bin.RowHitShare(); });
   }
 
   void WriteCounter(std::string_view name, std::string_view unit, double (*value_of)(const Traffic&)) {
@@ -170,7 +169,7 @@ class TimelineWriter {
       shown = value;
     };
     uint64_t cycle = 0;
-    for (const Traffic& bin : timeline_.traffic.bins()) {
+    for (const Traffic& bin : WithHitsAtRequests(timeline_.traffic.bins())) {
       if (const double value = value_of(bin); value != shown) write(cycle, value);
       cycle += timeline_.traffic.width();
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
+#include <vector>
 
 #include "sim/trace/observer.h"
 
@@ -36,13 +36,20 @@ struct Traffic {
 
   double PerCycle(uint64_t count) const { return cycles == 0 ? 0 : static_cast<double>(count) / cycles; }
 
-  // A request counts when it arrives and its hit when it is served, so a few cycles can have more hits than
-  // requests.
-  std::optional<double> RowHitShare() const {
-    if (requests == 0) return std::nullopt;
-    return std::min(1.0, static_cast<double>(row_hits) / requests);
-  }
+  double RowHitShare() const { return requests == 0 ? 0 : static_cast<double>(row_hits) / requests; }
 };
+
+// The memory model counts a request when it arrives, and its hit when it is served. This moves the hits that
+// a bin has no requests for back to the bins before it.
+inline std::vector<Traffic> WithHitsAtRequests(std::vector<Traffic> bins) {
+  uint64_t hits = 0;
+  for (auto bin = bins.rbegin(); bin != bins.rend(); ++bin) {
+    hits += bin->row_hits;
+    bin->row_hits = std::min(hits, bin->requests);
+    hits -= bin->row_hits;
+  }
+  return bins;
+}
 
 // Turns the memory model's totals into what is new since they were last seen.
 class MemoryMeter {

@@ -7,6 +7,7 @@
 #include "sw/profile/occupancy.h"
 #include "sw/profile/series.h"
 #include "sw/profile/track.h"
+#include "sw/profile/traffic.h"
 
 namespace vtpu::profile {
 namespace {
@@ -25,6 +26,14 @@ TEST(TrackTest, JoinsLikeCyclesAndDropsTheMiddle) {
   EXPECT_EQ(track.head().back().end, 6U);
   EXPECT_EQ(track.tail().front().begin, 24U);
   EXPECT_EQ(track.tail().back().end, 30U);
+}
+
+TEST(TrafficTest, LateHitsGoBackToTheirRequests) {
+  const std::vector<Traffic> bins =
+      WithHitsAtRequests({{.requests = 4}, {.row_hits = 2}, {.requests = 2, .row_hits = 3}});
+  EXPECT_EQ(bins[0].RowHitShare(), 0.75);
+  EXPECT_EQ(bins[1].row_hits, 0U);
+  EXPECT_EQ(bins[2].RowHitShare(), 1);
 }
 
 TEST(OccupancyTest, EqualsACountOfTheBytesThatAreReadAgain) {

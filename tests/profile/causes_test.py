@@ -2,6 +2,7 @@ import os
 import unittest
 from pathlib import Path
 
+import numpy as np
 from harness import ISA, needs_edge
 from programs import BOTTLENECKS, FAULT, HEAD, WAVEFRONT, ProfileTest, layered, needs_tiny
 
@@ -79,6 +80,13 @@ class CausesTest(ProfileTest):
         first = min(cycle for cycle, row in sums.items() if row[0] != 0)
         product = [[sums[first + row + column][column] for column in range(4)] for row in range(4)]
         self.assertEqual(product, self.load("c.npy").tolist())
+
+    def test_a_cell_adds_its_product_to_the_sum_above(self):
+        _, page = self.profile("run", WAVEFRONT)
+        steps = np.array([step["cells"] for step in page["steps"]], int).reshape(-1, 4, 4, 4)
+        inputs, weights, _, sums = np.moveaxis(steps, -1, 0)
+        self.assertIn(40, inputs)
+        np.testing.assert_array_equal(sums[1:, 1:], sums[:-1, :-1] + (inputs * weights)[:-1, 1:])
 
     def test_only_a_page_measures_causes(self):
         self.vtpu("run", WAVEFRONT, "--report", "report.json")

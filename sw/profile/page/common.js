@@ -35,7 +35,7 @@ function percent(part, all) {
 
 const colour = (cause) => `var(--${cause.key})`;
 const swatch = (background) => html("span", { class: "swatch", style: `background: ${background}` });
-const mainCause = (account) => data.causes[account.causes.indexOf(largest(account.causes))];
+const limitOf = (account) => data.causes[account.limit];
 const shortName = ({ name }) => ([...name].length > 60 ? `…${[...name].slice(-59).join("")}` : name);
 const layerTitle = (layer) => `#${layer.index} ${shortName(layer)}`;
 

@@ -29,7 +29,7 @@ function finding(layer) {
   const cost = `${perSample(layer.cycles)} cycles, ${percent(layer.cycles, data.total.cycles)} of all`;
   return html(
     "li",
-    { style: `border-color: ${colour(mainCause(layer))}` },
+    { style: `border-color: ${colour(limitOf(layer))}` },
     html("a", { href: `#layer-${layer.index}`, title: layer.name, click: open }, html("bdi", {}, layerTitle(layer))),
     html("span", { class: "quiet" }, ` ${[layer.operator, cost].filter(Boolean).join(", ")}`),
     html("div", {}, layer.sentence),
@@ -47,6 +47,8 @@ function drawSummary() {
     );
   byId("total").replaceChildren(causeBar(data.total, 1));
   byId("legend").replaceChildren(...causesOf(data.total).map(entry));
+  const key = (cause) => html("li", { title: cause.meaning }, swatch(colour(cause)), cause.label);
+  byId("layers-legend").replaceChildren(...causesOf(data.total).map(key));
   byId("findings").replaceChildren(...data.costliest.map((index) => finding(data.layers[index])));
 }
 

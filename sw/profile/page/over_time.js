@@ -51,7 +51,9 @@ function timeChart({ title, remark, most, tick, areas }) {
     const outline = bins.map((bin) => `V${y(value(bin)).toFixed(1)}H${x(bin.end).toFixed(1)}`).join("");
     parts.push(svg("path", { d: `M${left},${bottom}${outline}V${bottom}Z`, fill: colour, "fill-opacity": 0.75 }));
   }
-  const key = areas.filter((area) => area.label).flatMap((area) => [" ", swatch(area.colour), area.label]);
+  const key = areas
+    .filter((area) => area.label)
+    .flatMap((area) => [" ", html("span", { class: "key" }, swatch(area.colour), area.label)]);
   return [
     html("h3", {}, `${title} `, html("span", { class: "quiet" }, remark, key)),
     svg("svg", { width, height, role: "img", "aria-label": title }, parts, layerBands(x, top, bottom)),
@@ -89,7 +91,7 @@ function drawOverTime() {
     },
     {
       title: "Buffer occupancy",
-      remark: `Bytes written and still to be read: up to ${bytes(fullest)} of ${bytes(data.bufferBytes)}`,
+      remark: `in bytes written and still to be read: up to ${bytes(fullest)} of ${bytes(data.bufferBytes)}`,
       most: Math.min(data.bufferBytes, 2 ** Math.ceil(Math.log2(Math.max(2, fullest)))),
       tick: bytes,
       areas: [{ colour: "var(--transpose)", value: (bin) => bin.buffer }],

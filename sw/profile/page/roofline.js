@@ -19,7 +19,7 @@ function rooflineDots(points, place) {
     const r = 3 + 8 * Math.sqrt(layer.cycles / most);
     const traffic = Number.isFinite(intensity) ? `${brief(intensity)} a byte` : "no bytes moved";
     const title = svg("title", {}, `${layerTitle(layer)}\n${brief(rate)} MACs a cycle, ${traffic}\n${layer.sentence}`);
-    dots.push(svg("circle", { cx, cy, r, fill: colour(mainCause(layer)), click: () => openLayer(layer) }, title));
+    dots.push(svg("circle", { cx, cy, r, fill: colour(limitOf(layer)), click: () => openLayer(layer) }, title));
     if (taken.length >= 24 || taken.some(([x, y]) => Math.abs(x - cx) < 24 && Math.abs(y - cy) < 24)) continue;
     taken.push([cx, cy]);
     labels.push(svgText(cx, cy - r - 3, "middle", String(layer.index), { class: "label" }));
@@ -52,24 +52,20 @@ function drawRoofline() {
       : [intensity === Infinity ? noBytesX : x(intensity), y(rate)];
 
   const roof = [[left, y(leastX * data.peakBandwidth)], [x(ridge), y(peak)], [right, y(peak)]];
-  const slope = (Math.atan2(roof[1][1] - roof[0][1], roof[1][0] - left) * 180) / Math.PI;
   const middle = (top + bottom) / 2;
   const tick = (value) => (value < 1 ? brief(value) : whole(value));
   const parts = [
     ...x.ticks.flatMap((t) => [gridLine(x(t), top, x(t), bottom), svgText(x(t), bottom + 16, "middle", tick(t))]),
     ...y.ticks.flatMap((t) => [gridLine(left, y(t), right, y(t)), svgText(left - 6, y(t) + 4, "end", tick(t))]),
     ...(rates.length < points.length
-      ? [gridLine(left, noWorkY, right, noWorkY), svgText(left, noWorkY - 28, "start", "Layers without any, in order")]
+      ? [gridLine(left, noWorkY, right, noWorkY), svgText(left, noWorkY - 28, "start", "Layers with no multiply-accumulates, in order")]
       : []),
     svgText(noBytesX, bottom + 16, "middle", "∞"),
     svgText((left + right) / 2, bottom + 34, "middle", "Multiply-accumulates for each byte of memory traffic"),
     svgText(12, middle, "middle", "Multiply-accumulates a cycle", { transform: `rotate(-90 12 ${middle})` }),
     svg("polyline", { class: "roof", points: roof.join(" ") }),
-    svgText(right, top + 10, "end", `The MXU: ${whole(peak)} a cycle`, { class: "label" }),
-    svgText(6, -7, "start", `Memory: ${brief(data.peakBandwidth)} bytes a cycle`, {
-      class: "label",
-      transform: `translate(${roof[0]}) rotate(${slope})`,
-    }),
+    svgText(right, top + 10, "end", `MXU: ${whole(peak)}`, { class: "label" }),
+    svgText(left + 4, top + 10, "start", `Memory: ${brief(data.peakBandwidth)} bytes a cycle`, { class: "label" }),
     ...rooflineDots(points, place),
   ];
   byId("roofline").replaceChildren(svg("svg", { width, height, role: "img", "aria-label": "Roofline" }, parts));

@@ -1,10 +1,10 @@
-// Steps through the cells of a small array. A cell's values are its input, weight, next weight and sum.
+// Steps through the cells of a small array. A cell's values are its input, weight, spare weight and sum.
 function drawStep() {
   const position = byId("step").valueAsNumber;
   const { cycle, cells } = data.steps[position];
   const before = data.steps[Math.max(0, position - 1)].cells;
   const boxes = cells.map((values, i) => {
-    const lines = ["input", "weight", "next", "sum"].flatMap((name, field) => [
+    const lines = ["input", "weight", "spare", "sum"].flatMap((name, field) => [
       html("span", { class: "quiet" }, name),
       html("span", { class: values[field] === before[i][field] ? "number" : "number changed" }, values[field]),
     ]);
@@ -18,6 +18,8 @@ function drawStep() {
 function setUpStepper() {
   byId("stepper").hidden = data.steps.length === 0;
   if (data.steps.length === 0) return;
+  // In a long run the layers matter more.
+  if (data.allSteps > data.steps.length) document.body.append(byId("stepper"));
   byId("cells").style.gridTemplateColumns = `repeat(${data.array}, 1fr)`;
   byId("steps-note").textContent =
     "Green cells hold an input, and red values have just changed. Cycles in which the array stands still are left out." +
