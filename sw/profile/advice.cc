@@ -15,7 +15,10 @@ constexpr double kWorthNaming = 0.1;  // Of a layer's cycles.
 constexpr double kLargeLoss = 0.2;    // The same.
 constexpr double kSaturated = 0.7;    // Of the peak bandwidth.
 
-std::string Percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+// Only the whole is 100%.
+std::string Percent(double share) {
+  return fmt::format("{:.0f}%", share < 1 ? std::min(99.0, 100 * share) : 100);
+}
 
 std::vector<size_t> LargestFirst(size_t count, const auto& size_of) {
   std::vector<size_t> order(count);

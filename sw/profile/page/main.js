@@ -10,7 +10,7 @@ function drawHeader() {
   byId("notes").replaceChildren(...data.notes.map((note) => html("p", { class: "note" }, note)));
   const figures = [
     ["Cycles", perSample(total.cycles)],
-    ["Time", `${brief(ratio(total.cycles, samples) / data.clockMhz)} µs`],
+    ["Time", `${(ratio(total.cycles, samples) / data.clockMhz).toLocaleString("en-US")} µs`],
     ["MXU utilization", percent(total.macs, total.cycles * data.array ** 2)],
     ["Bytes read", perSample(total.read)],
     ["Bytes written", perSample(total.written)],

@@ -40,8 +40,9 @@ function drawRoofline() {
   const rates = points.map((point) => point.rate).filter((rate) => rate > 0);
   const leastY = Math.min(leastX * data.peakBandwidth, smallest(rates) / 2);
 
-  const [width, height] = [byId("roofline").clientWidth, 400];
-  const [left, right, top, bottom] = [62, width - 52, 8, height - 104];
+  const hasStrip = rates.length < points.length;
+  const [width, height] = [byId("roofline").clientWidth, hasStrip ? 400 : 340];
+  const [left, right, top, bottom] = [62, width - 52, 8, 296];
   const x = logScale(leastX, mostX, left, right);
   const y = logScale(leastY, peak * 2, bottom, top);
   const [noBytesX, noWorkY] = [right + 28, height - 14];
@@ -57,7 +58,7 @@ function drawRoofline() {
   const parts = [
     ...x.ticks.flatMap((t) => [gridLine(x(t), top, x(t), bottom), svgText(x(t), bottom + 16, "middle", tick(t))]),
     ...y.ticks.flatMap((t) => [gridLine(left, y(t), right, y(t)), svgText(left - 6, y(t) + 4, "end", tick(t))]),
-    ...(rates.length < points.length
+    ...(hasStrip
       ? [gridLine(left, noWorkY, right, noWorkY), svgText(left, noWorkY - 28, "start", "Layers with no multiply-accumulates, in order")]
       : []),
     svgText(noBytesX, bottom + 16, "middle", "∞"),

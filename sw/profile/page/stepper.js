@@ -20,7 +20,9 @@ function setUpStepper() {
   if (data.steps.length === 0) return;
   // In a long run the layers matter more.
   if (data.allSteps > data.steps.length) document.body.append(byId("stepper"));
-  byId("cells").style.gridTemplateColumns = `repeat(${data.array}, 1fr)`;
+  // Cells keep their size from step to step.
+  const longest = largest(data.steps.flatMap(({ cells }) => cells.flat().map((value) => value.length)));
+  byId("cells").style.gridTemplateColumns = `repeat(${data.array}, ${10 + 1.15 * longest}ch)`;
   byId("steps-note").textContent =
     "Green cells hold an input, and red values have just changed. Cycles in which the array stands still are left out." +
     (data.allSteps > data.steps.length ? ` Here are the first ${data.steps.length} of ${whole(data.allSteps)} steps.` : "");
