@@ -93,6 +93,7 @@ TEST(RoundTripTest, KeepsAllThatDescribesAProgram) {
   ExpectRoundTrip(program);
   program.chip.name = "my chip";
   program.words.clear();
+  program.layers[0].first_word = program.layers[0].words = 0;
   ExpectRoundTrip(program);
 }
 
