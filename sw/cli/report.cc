@@ -3,20 +3,9 @@
 #include <fmt/core.h>
 
 #include "sw/cli/table.h"
+#include "sw/support/short_name.h"
 
 namespace vtpu::cli {
-namespace {
-
-// Converters join the names of fused operators into hundreds of characters. The end tells them apart.
-std::string Shortened(const std::string& name) {
-  constexpr size_t kMostBytes = 40;
-  if (name.size() <= kMostBytes) return name;
-  size_t start = name.size() - kMostBytes + 3;
-  while ((name[start] & 0xc0) == 0x80) ++start;  // Not inside a UTF-8 character.
-  return "..." + name.substr(start);
-}
-
-}  // namespace
 
 void PrintLayers(const isa::Program& program, const Profile& profile, std::FILE* console) {
   const bool timed = !profile.layer_cycles.empty();

@@ -8,6 +8,7 @@
 #include "sw/isa/disassembler.h"
 #include "sw/profile/json_text.h"
 #include "sw/profile/listing.h"
+#include "sw/support/short_name.h"
 
 namespace vtpu::profile {
 namespace {
@@ -47,15 +48,6 @@ std::string WaitName(Unit unit, Activity activity, uint32_t waits_for) {
     if (waits_for & isa::Bit(other)) names.push_back(Name(other));
   }
   return names.empty() ? "a signal" : fmt::format("{}", fmt::join(names, " and "));
-}
-
-// Converters join the names of fused operators into hundreds of characters. The end tells them apart.
-std::string ShortName(const std::string& name) {
-  constexpr size_t kMostBytes = 48;
-  if (name.size() <= kMostBytes) return name;
-  size_t start = name.size() - kMostBytes;
-  while ((name[start] & 0xc0) == 0x80) ++start;  // Not inside a UTF-8 character.
-  return "..." + name.substr(start);
 }
 
 class TimelineWriter {
@@ -142,7 +134,7 @@ class TimelineWriter {
     std::string name(unit == Unit::kSequencer ? Name(isa::Word::Unpack(program_.words.at(span.what)).opcode)
                                               : Name(unit));
     if (const std::optional<size_t> layer = isa::LayerOfWord(program_.layers, span.what)) {
-      name += " " + ShortName(program_.layers[*layer].name);
+      name += " " + Shortened(program_.layers[*layer].name);
     }
     return fmt::format(R"("cat":"instruction","name":{},"args":{{"word":{},"assembly":{}{}}})",
                        JsonString(name), span.what, JsonString(texts_.at(span.what)),

@@ -61,6 +61,11 @@ TEST(AttributionTest, AnIdleMxuBlamesComputingBeforeCopiesAndTheSequencer) {
   EXPECT_EQ(CauseOf({{kSequencer, kBusy}}), Cause::kSequencer);
 }
 
+TEST(AttributionTest, OnlyTheMxusOwnWaitForABankIsAConflict) {
+  EXPECT_EQ(CauseOf({{kMatrix, kBuffer}, {kVector, kBusy}}), Cause::kBanks);
+  EXPECT_EQ(CauseOf({{kMatrix, kFifo}, {kWeights, kBuffer}}), Cause::kWeights);
+}
+
 TEST(AttributionTest, ADeadlockHasACause) {
   EXPECT_EQ(CauseOf({{kMatrix, kSemaphore, Bit(kVector)}, {kVector, kSemaphore, Bit(kMatrix)}}),
             Cause::kSequencer);

@@ -45,7 +45,9 @@ function timeChart({ title, remark, most, tick, areas }) {
     svgText(left - 6, y(value) + 4, "end", tick(value)),
   ]);
   const step = roundStep((cycles * 80) / (right - left));
-  for (let cycle = 0; cycle <= cycles; cycle += step) parts.push(svgText(x(cycle), height - 5, "middle", compact(cycle)));
+  for (let cycle = 0; cycle <= cycles; cycle += step) {
+    parts.push(svgText(x(cycle), height - 5, "middle", compact(cycle)));
+  }
   const bins = joinedBins(right - left);
   for (const { colour, value } of areas) {
     const outline = bins.map((bin) => `V${y(value(bin)).toFixed(1)}H${x(bin.end).toFixed(1)}`).join("");

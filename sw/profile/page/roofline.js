@@ -36,7 +36,8 @@ function drawRoofline() {
   const peak = data.array ** 2;
   const ridge = peak / data.peakBandwidth;
   const intensities = [ridge, ...points.map((point) => point.intensity).filter((x) => x > 0 && x < Infinity)];
-  const [leastX, mostX] = [Math.min(smallest(intensities) / 2, ridge / 8), Math.max(largest(intensities) * 2, ridge * 8)];
+  const leastX = Math.min(smallest(intensities) / 2, ridge / 8);
+  const mostX = Math.max(largest(intensities) * 2, ridge * 8);
   const rates = points.map((point) => point.rate).filter((rate) => rate > 0);
   const leastY = Math.min(leastX * data.peakBandwidth, smallest(rates) / 2);
 
@@ -55,12 +56,14 @@ function drawRoofline() {
   const roof = [[left, y(leastX * data.peakBandwidth)], [x(ridge), y(peak)], [right, y(peak)]];
   const middle = (top + bottom) / 2;
   const tick = (value) => (value < 1 ? brief(value) : whole(value));
+  const strip = [
+    gridLine(left, noWorkY, right, noWorkY),
+    svgText(left, noWorkY - 28, "start", "Layers with no multiply-accumulates, in order"),
+  ];
   const parts = [
     ...x.ticks.flatMap((t) => [gridLine(x(t), top, x(t), bottom), svgText(x(t), bottom + 16, "middle", tick(t))]),
     ...y.ticks.flatMap((t) => [gridLine(left, y(t), right, y(t)), svgText(left - 6, y(t) + 4, "end", tick(t))]),
-    ...(hasStrip
-      ? [gridLine(left, noWorkY, right, noWorkY), svgText(left, noWorkY - 28, "start", "Layers with no multiply-accumulates, in order")]
-      : []),
+    ...(hasStrip ? strip : []),
     svgText(noBytesX, bottom + 16, "middle", "∞"),
     svgText((left + right) / 2, bottom + 34, "middle", "Multiply-accumulates for each byte of memory traffic"),
     svgText(12, middle, "middle", "Multiply-accumulates a cycle", { transform: `rotate(-90 12 ${middle})` }),

@@ -19,13 +19,14 @@ function setUpStepper() {
   byId("stepper").hidden = data.steps.length === 0;
   if (data.steps.length === 0) return;
   // In a long run the layers matter more.
-  if (data.allSteps > data.steps.length) document.body.append(byId("stepper"));
+  const isLong = data.allSteps > data.steps.length;
+  if (isLong) document.body.append(byId("stepper"));
   // Cells keep their size from step to step.
   const longest = largest(data.steps.flatMap(({ cells }) => cells.flat().map((value) => value.length)));
-  byId("cells").style.gridTemplateColumns = `repeat(${data.array}, ${10 + 1.15 * longest}ch)`;
+  byId("cells").style.gridTemplateColumns = `repeat(${data.array}, ${8.5 + longest}ch)`;
   byId("steps-note").textContent =
-    "Green cells hold an input, and red values have just changed. Cycles in which the array stands still are left out." +
-    (data.allSteps > data.steps.length ? ` Here are the first ${data.steps.length} of ${whole(data.allSteps)} steps.` : "");
+    "Green cells hold an input, and red values have just changed. Cycles with no step are left out." +
+    (isLong ? ` Here are the first ${data.steps.length} of ${whole(data.allSteps)} steps.` : "");
 
   const slider = byId("step");
   slider.max = data.steps.length - 1;
