@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <ranges>
 #include <vector>
 
 #include "sim/trace/observer.h"
@@ -43,10 +44,10 @@ struct Traffic {
 // a bin has no requests for back to the bins before it.
 inline std::vector<Traffic> WithHitsAtRequests(std::vector<Traffic> bins) {
   uint64_t hits = 0;
-  for (auto bin = bins.rbegin(); bin != bins.rend(); ++bin) {
-    hits += bin->row_hits;
-    bin->row_hits = std::min(hits, bin->requests);
-    hits -= bin->row_hits;
+  for (Traffic& bin : std::views::reverse(bins)) {
+    hits += bin.row_hits;
+    bin.row_hits = std::min(hits, bin.requests);
+    hits -= bin.row_hits;
   }
   return bins;
 }
