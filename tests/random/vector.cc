@@ -249,8 +249,8 @@ void AddSweep(Builder& builder) {
                         .stream1 = {source.begin, {4 * lanes, 4 * lanes * slots}},
                         .lanes = lanes,
                         .formats = {{{.element = Element::kInt32}, {.element = Element::kInt32}}}};
-  for (uint8_t step = 0; step < steps; ++step) {
-    vector.steps[step] = {.d = step, .a = kLoaded, .load = 1};
+  for (int step = 0; step < steps; ++step) {
+    vector.steps[step] = {.d = static_cast<uint8_t>(step), .a = kLoaded, .load = 1};
     if (step < kOperands) continue;
     vector.steps[step] = {
         .op = RandomOp(dice, floating), .d = kOperands, .b = 1, .c = 2, .when = StoreWhen::kAlways};
