@@ -2,6 +2,7 @@
 #
 #   make              builds build/bin/vtpu
 #   make demo         classifies pictures of clothes on the RTL
+#   make wave         opens the waveform of a 4 x 4 product in GTKWave
 #   make test         builds everything and runs the tests
 #   make bench        measures the speed of the simulation
 #   make mlperf-tiny  checks every sample of the four networks in the folder MLPERF_TINY
@@ -24,11 +25,11 @@ INSTALL_PACKAGES := $(if $(filter no,$(SETUP)),@true,@sw/setup/install-packages.
 sources = $(sort $(shell find $(wildcard fpga rtl sim sw tb tests) -name '*.$(1)'))
 TYPED_PYTHON = $(filter-out tb/% tests/%,$(call sources,py))
 
-.PHONY: vtpu vtpu-edge all demo test bench mlperf-tiny soak synth
+.PHONY: vtpu vtpu-edge vtpu-tiny all demo wave test bench mlperf-tiny soak synth
 .PHONY: lint lint-rtl lint-format lint-python lint-shell lint-tidy setup setup-tools clean
 .NOTPARALLEL:
 
-vtpu vtpu-edge: build/build.ninja
+vtpu vtpu-edge vtpu-tiny: build/build.ninja
 	$(BUILD) --target $@
 
 all: build/build.ninja
@@ -40,7 +41,13 @@ demo: vtpu-edge
 	  --output build/demo/scores.npy
 	$(FASHION) show build/demo
 
+wave: vtpu-tiny
+	$(INSTALL_PACKAGES) sw/setup/wave-packages.txt
+	build/bin/vtpu-tiny run sw/examples/assembly/wavefront.s --wave build/wavefront.fst
+	build/bin/vtpu-tiny wave build/wavefront.fst
+
 test: all
+	$(INSTALL_PACKAGES) sw/setup/test-packages.txt
 	ctest --preset default --parallel $(JOBS)
 
 bench: vtpu

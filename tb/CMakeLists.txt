@@ -20,9 +20,9 @@ function(vtpu_wrapper file)
 endfunction()
 
 vtpu_library(benches
-  SOURCES harness/axi_memory.cc harness/buffer_model.cc harness/harness.cc
+  SOURCES harness/axi_memory.cc harness/buffer_model.cc harness/failure_waves.cc harness/harness.cc
           units/drain_ports.cc units/oracle.cc units/unit_bench.cc
-  LINKS vtpu_random_programs)
+  LINKS GTest::gtest vtpu_random_programs vtpu_wave_file)
 target_compile_options(vtpu_benches PRIVATE -Og)
 
 vtpu_wrapper(buffer/tb_buffer.sv tiny odd)
@@ -35,6 +35,7 @@ vtpu_wrapper(units/tb_units.sv tiny odd)
 
 vtpu_test(blocks
   SOURCES buffer/buffer_test.cc common/arithmetic_test.cc common/storage_test.cc common/walker_test.cc
-          control/control_test.cc sequencer/schedule.cc sequencer/sequencer_test.cc
+          control/control_test.cc harness/failure_waves_test.cc
+          sequencer/schedule.cc sequencer/sequencer_test.cc
           units/compute_test.cc units/dma_test.cc units/every_unit_test.cc
   LINKS vtpu_benches)

@@ -55,9 +55,11 @@ module tpu_unit_queue
   assign semaphores_o = '{take: begins ? units_t'(control.waits) : '0, give: retires ? oldest.signals : '0};
   assign idle_o = empty && begun_q == retired_q;
 
-  activity_e activity;
-  assign activity = working ? progress_i.activity : pop || retires ? ActivitySetup
-                  : head_valid || owes_signals ? ActivitySemaphore : ActivityIdle;
+  function automatic activity_e activity();
+    if (working) return progress_i.activity;
+    if (pop || retires) return ActivitySetup;
+    return head_valid || owes_signals ? ActivitySemaphore : ActivityIdle;
+  endfunction
 
   always_ff @(posedge clk_i) begin
     issue_o.setting.valid <= pop && head.sets;
@@ -75,7 +77,7 @@ module tpu_unit_queue
     if (progress_i.finished || (begins && !head.runs)) finished_q <= finished_q + 1'b1;
     if (retires) retired_q <= retired_q + 1'b1;
 
-    report_o.activity <= activity;
+    report_o.activity <= activity();
     report_o.mark <= retires && oldest.mark;
     report_o.fault <= progress_i.fault;
     if (progress_i.fault != FaultNone) report_o.pc <= 32'(pcs[progress_i.fault_ticket]);

@@ -20,6 +20,8 @@ WaveRecorder* Probe::PrepareRecorder() {
   return recording_ ? recorder_ : nullptr;
 }
 
+bool Probe::WatchesNextCycle() const { return interests_.units || (recorder_ && recorder_->Covers(cycle_)); }
+
 bool Probe::Launch() {
   running_ = true;
   label_is_stale_ = true;
@@ -32,7 +34,7 @@ bool Probe::Launch() {
     interests_.accesses |= interests.accesses;
     interests_.cells |= interests.cells;
   }
-  return !observers_.empty();
+  return WatchesNextCycle();
 }
 
 void Probe::Stop() {
@@ -50,7 +52,7 @@ uint32_t Probe::BeginCycle(uint32_t marking) {
   const bool label = std::exchange(label_is_stale_, false) && recorder_;
   // The bits of wanted_t.
   return (interests_.units || recording_ ? 1 : 0) | (interests_.accesses ? 2 : 0) |
-         (interests_.cells ? 4 : 0) | (label ? 8 : 0);
+         (interests_.cells ? 4 : 0) | (label ? 8 : 0) | (WatchesNextCycle() ? 16 : 0);
 }
 
 void Probe::EndCycle() { Tell(&ChipObserver::OnCycle, state_); }

@@ -43,7 +43,7 @@ class Probe {
 
   static thread_local Probe* active;
 
-  bool Launch();  // Returns whether anything watches.
+  bool Launch();  // Returns whether the units' states matter in its first cycle.
   void Stop();
   uint32_t BeginCycle(uint32_t marking);
   void EndCycle();
@@ -60,6 +60,7 @@ class Probe {
 
  private:
   WaveRecorder* PrepareRecorder();
+  bool WatchesNextCycle() const;
   void ReportStep();
 
   std::vector<ChipObserver*> observers_;

@@ -33,6 +33,20 @@ std::string OneLine(std::string text) {
   return text;
 }
 
+// A short wave opens on single cycles, where the MXU begins. A long one opens whole.
+bool OpensCloseUp(const WaveSummary& summary) {
+  constexpr uint64_t kMostCycles = 2000;
+  return summary.first_product && summary.last_cycle - summary.first_cycle < kMostCycles;
+}
+
+// The names of neighbouring markers would run into each other.
+std::string MarkerName(const std::string& layer) {
+  constexpr size_t kMostBytes = 16;
+  size_t start = layer.size() - std::min(layer.size(), kMostBytes);
+  while ((layer[start] & 0xc0) == 0x80) ++start;  // Not inside a UTF-8 character.
+  return OneLine(layer.substr(start));
+}
+
 class Traces {
  public:
   explicit Traces(const WaveReader& signals) : signals_(signals) {}
@@ -100,7 +114,7 @@ class Layout {
 
   void UnitGroup(Unit unit, void (Layout::*details)()) {
     const int number = static_cast<int>(unit);
-    traces_.Group(fmt::format("{} unit", Name(unit)), unit == Unit::kMatrix && summary_.first_product, [&] {
+    traces_.Group(fmt::format("{} unit", Name(unit)), unit == Unit::kMatrix && OpensCloseUp(summary_), [&] {
       traces_.Add("waits for", Show::kText, fmt::format("probe.view.g_unit[{}].waits_for", number));
       traces_.Add("word", Show::kCount, fmt::format("probe.g_unit[{}].word", number));
       (this->*details)();
@@ -226,16 +240,15 @@ class Layout {
   std::vector<bool> matrix_kinds_, vector_kinds_;  // Whether as floats.
 };
 
-// A short wave opens on single cycles, where the MXU begins. A long one opens whole.
 std::string View(const WaveSummary& summary) {
-  constexpr uint64_t kMostShortCycles = 2000, kCloseUpCycles = 20, kLeadCycles = 2;
+  constexpr uint64_t kCloseUpCycles = 20, kLeadCycles = 2;
   constexpr size_t kMarkers = 26;
   // GTKWave's zoom is minus the logarithm of the time in 200 pixels. About six times that many show.
   constexpr double kFrames = 6;
   const uint64_t cycles = summary.last_cycle - summary.first_cycle + 1;
-  const bool close_up = summary.first_product && cycles <= kMostShortCycles;
+  const bool close_up = OpensCloseUp(summary);
   const uint64_t start =
-      close_up ? std::max(*summary.first_product, summary.first_cycle + kLeadCycles) - kLeadCycles
+      close_up ? std::max(summary.first_product.value_or(0), summary.first_cycle + kLeadCycles) - kLeadCycles
                : summary.first_cycle;
   const double zoom = -std::log2((close_up ? kCloseUpCycles : cycles) * kWaveTicksPerCycle / kFrames);
 
@@ -248,7 +261,8 @@ std::string View(const WaveSummary& summary) {
   }
   text += '\n';
   for (size_t i = 0; i < marked; ++i) {
-    text += fmt::format("[markername] {}{}\n", static_cast<char>('A' + i), OneLine(summary.layers[i].name));
+    text +=
+        fmt::format("[markername] {}{}\n", static_cast<char>('A' + i), MarkerName(summary.layers[i].name));
   }
   return text;
 }

@@ -10,7 +10,8 @@ module tpu_probe
   localparam int unsigned LabelBytes = 48;
 
   typedef struct packed {
-    logic [27:0] unused;
+    logic [26:0] unused;
+    logic        watched;   // The next cycle's state matters.
     logic        label;     // The label has changed.
     logic        cells;
     logic        accesses;
@@ -59,7 +60,7 @@ module tpu_probe
       `define VTPU_QUEUE core.g_unit[unit].queue
       always_latch begin
         if (watched) begin
-          activity = `VTPU_QUEUE.activity;
+          activity = `VTPU_QUEUE.activity();
           waits_for = `VTPU_QUEUE.owes_signals ? `VTPU_QUEUE.oldest.signals & `VTPU_QUEUE.semaphores_i.full : '0;
           if (`VTPU_QUEUE.head_valid && !`VTPU_QUEUE.head.sets) begin
             waits_for |= units_t'(`VTPU_QUEUE.control.waits) & ~`VTPU_QUEUE.semaphores_i.signalled;
@@ -141,6 +142,7 @@ module tpu_probe
         if (wanted.units) report_units();
       end
       wants_cells = wanted.cells;
+      watched = wanted.watched;
       running_q = 1'b1;
     end else if (running_q) begin
       vtpu_probe_stop();

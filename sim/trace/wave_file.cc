@@ -8,6 +8,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "sim/trace/fst_library.h"
 #include "sim/trace/wave_reader.h"
 #include "sw/support/error.h"
 
@@ -28,38 +29,39 @@ WaveFormat WaveFormatOf(const std::filesystem::path& path) {
   throw InputError("a waveform's name must end in .fst or .vcd, and '{}' does not", path.string());
 }
 
-WaveFile::WaveFile(const std::function<void(VerilatedFstC&)>& connect)
-    : folder_(MakeTemporaryFolder()),
-      path_(folder_ / "wave.fst"),
-      writer_(std::make_unique<VerilatedFstC>()) {
+WaveFile::WaveFile() : folder_(MakeTemporaryFolder()), path_(folder_ / "wave.fst") {
+  // The writer would not survive a file that it cannot make.
+  if (!std::ofstream(path_)) {
+    std::filesystem::remove(folder_);
+    throw InputError("cannot make '{}': {}", path_.string(), std::strerror(errno));
+  }
+}
+
+void WaveFile::Open(const std::function<void(VerilatedFstC&)>& connect) {
+  writer_ = std::make_unique<VerilatedFstC>();
   connect(*writer_);
-  Attempt([&] { writer_->open(path_.c_str()); });
+  writer_->open(path_.c_str());
 }
 
 WaveFile::~WaveFile() {
   writer_.reset();
+  TakeFstWriteFailure();  // It must not be blamed on the next waveform.
   std::error_code ignored;
   std::filesystem::remove_all(folder_, ignored);
 }
 
-// All that a failed write leaves behind is errno.
-void WaveFile::Attempt(const std::function<void()>& write) {
-  if (error_ != 0) return;
-  errno = 0;
-  write();
-  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO) error_ = errno;
-}
-
 void WaveFile::Dump(uint64_t cycle, bool second_half) {
   const uint64_t time = cycle * kWaveTicksPerCycle + (second_half ? kWaveTicksPerCycle / 2 : 0);
-  Attempt([&] { writer_->dump(time); });
+  writer_->dump(time);
 }
 
 const std::filesystem::path& WaveFile::Close() {
-  Attempt([&] { writer_->close(); });
-  if (error_ != 0) {
-    throw InputError("cannot write the waveform's working copy in '{}': {}", folder_.parent_path().string(),
-                     std::strerror(error_));
+  writer_->close();
+  incomplete_ |= TakeFstWriteFailure();
+  if (incomplete_) {
+    throw InputError(
+        "there is no room for the waveform's working copy in '{}'. Record fewer cycles, or set TMPDIR",
+        folder_.parent_path().string());
   }
   return path_;
 }

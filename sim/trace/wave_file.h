@@ -21,12 +21,16 @@ WaveFormat WaveFormatOf(const std::filesystem::path& path);
 // A cycle takes a nanosecond in every waveform, so that times read as cycles.
 inline constexpr uint64_t kWaveTicksPerCycle = 1000;
 
-// Verilator's writer reports no errors and needs a folder for its own files, so it works in a temporary one.
+// Verilator's writer needs a file in which it can seek, so it works on a copy in a temporary folder.
 class WaveFile {
  public:
-  // `connect` gives the writer to the model's trace().
-  explicit WaveFile(const std::function<void(VerilatedFstC&)>& connect);
+  // Throws InputError if there is no room for temporary files.
+  WaveFile();
   ~WaveFile();
+
+  // `connect` gives the writer to the model's trace().
+  void Open(const std::function<void(VerilatedFstC&)>& connect);
+  bool opened() const { return writer_ != nullptr; }
 
   // The first half of a cycle has the clock high.
   void Dump(uint64_t cycle, bool second_half);
@@ -36,11 +40,9 @@ class WaveFile {
   void CopyTo(OutputFile& file, WaveFormat format);
 
  private:
-  void Attempt(const std::function<void()>& write);
-
   std::filesystem::path folder_, path_;
   std::unique_ptr<VerilatedFstC> writer_;
-  int error_ = 0;
+  bool incomplete_ = false;
 };
 
 }  // namespace vtpu::sim

@@ -1,33 +1,19 @@
 #include "sim/trace/wave_reader.h"
 
 #include <gtkwave/fstapi.h>
+#include <unistd.h>
 
+#include <array>
+#include <cerrno>
 #include <cstdio>
 #include <exception>
+#include <system_error>
+#include <thread>
 
 #include "sim/trace/wave_file.h"
 #include "sw/support/error.h"
 
 namespace vtpu::sim {
-namespace {
-
-// A C stream into an OutputFile. An exception must not cross the C code that writes it.
-struct Stream {
-  OutputFile& file;
-  std::exception_ptr failure;
-
-  static ssize_t Write(void* cookie, const char* bytes, size_t count) {
-    Stream& stream = *static_cast<Stream*>(cookie);
-    try {
-      if (!stream.failure) stream.file.Write(std::string_view(bytes, count));
-    } catch (...) {
-      stream.failure = std::current_exception();
-    }
-    return static_cast<ssize_t>(count);
-  }
-};
-
-}  // namespace
 
 WaveReader::WaveReader(const std::filesystem::path& path)
     : reader_(fstReaderOpen(path.c_str()), fstReaderClose) {
@@ -65,14 +51,28 @@ uint64_t WaveReader::first_cycle() const { return fstReaderGetStartTime(reader_.
 
 uint64_t WaveReader::last_cycle() const { return fstReaderGetEndTime(reader_.get()) / kWaveTicksPerCycle; }
 
+// The library writes to a descriptor and ignores errors, so its text goes through a pipe.
 void WaveReader::WriteVcd(OutputFile& file) {
-  Stream stream{file, nullptr};
-  std::FILE* const vcd = fopencookie(&stream, "w", {.write = Stream::Write});
-  fstReaderProcessHier(reader_.get(), vcd);
-  fstReaderSetFacProcessMaskAll(reader_.get());
-  fstReaderIterBlocks(reader_.get(), nullptr, nullptr, vcd);
-  std::fclose(vcd);
-  if (stream.failure) std::rethrow_exception(stream.failure);
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  const std::jthread converter([&] {
+    std::FILE* const vcd = fdopen(ends[1], "w");
+    fstReaderProcessHier(reader_.get(), vcd);
+    fstReaderSetFacProcessMaskAll(reader_.get());
+    fstReaderIterBlocks(reader_.get(), nullptr, nullptr, vcd);
+    std::fclose(vcd);
+  });
+  std::exception_ptr failure;
+  std::array<char, 1 << 16> block{};
+  for (ssize_t count = 0; (count = read(ends[0], block.data(), block.size())) > 0;) {
+    try {
+      if (!failure) file.Write(std::string_view(block.data(), count));
+    } catch (...) {
+      failure = std::current_exception();  // The converter must still be read to its end.
+    }
+  }
+  close(ends[0]);
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace vtpu::sim

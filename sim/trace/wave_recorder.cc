@@ -22,36 +22,32 @@ void WaveRecorder::OnProgramEnd(uint64_t cycles) {
 
 void WaveRecorder::OnMark(uint64_t /*cycle*/, isa::Unit unit) { tracker_.Mark(unit); }
 
+bool WaveRecorder::Covers(uint64_t cycle) const {
+  return programs_ - 1 == window_.program && cycle >= window_.first_cycle && cycle <= window_.last_cycle &&
+         (!window_.layer || tracker_.current() == window_.layer);
+}
+
 bool WaveRecorder::Wants(uint64_t cycle) {
   recording_ = false;
-  if (programs_ - 1 != window_.program || failure_) return false;
   if (cycles_past_end_) {
     if (*cycles_past_end_ == kCyclesPastEnd) return false;
     cycle += ++*cycles_past_end_;
   }
-  if (cycle < window_.first_cycle || cycle > window_.last_cycle) return false;
-  const std::optional<size_t> layer = tracker_.current();
-  if (window_.layer && layer != window_.layer) return false;
+  if (!Covers(cycle)) return false;
 
-  if (!file_) {
-    try {
-      file_.emplace(connect_);
-    } catch (...) {
-      failure_ = std::current_exception();
-      return false;
-    }
+  if (empty()) {
+    file_.Open(connect_);
     summary_.first_cycle = cycle;
   }
   summary_.last_cycle = cycle;
+  const std::optional<size_t> layer = tracker_.current();
   if (layer && (summary_.layers.empty() || summary_.layers.back().index != *layer)) {
     summary_.layers.push_back({*layer, tracker_.layers()[*layer].name, cycle});
   }
   return recording_ = true;
 }
 
-void WaveRecorder::Dump(bool second_half) {
-  if (file_) file_->Dump(summary_.last_cycle, second_half);
-}
+void WaveRecorder::Dump(bool second_half) { file_.Dump(summary_.last_cycle, second_half); }
 
 void WaveRecorder::OnCycle(uint64_t cycle, const ChipState& state) {
   if (!recording_) return;
@@ -62,10 +58,9 @@ void WaveRecorder::OnCycle(uint64_t cycle, const ChipState& state) {
 }
 
 void WaveRecorder::Save(OutputFile& wave, OutputFile& save_file) {
-  if (failure_) std::rethrow_exception(failure_);
-  if (!file_) return;
-  file_->CopyTo(wave, WaveFormatOf(wave.path()));
-  save_file.Write(SaveFile(WaveReader(file_->Close()), summary_, wave.path()));
+  if (empty()) return;
+  file_.CopyTo(wave, WaveFormatOf(wave.path()));
+  save_file.Write(SaveFile(WaveReader(file_.Close()), summary_, wave.path()));
 }
 
 }  // namespace vtpu::sim

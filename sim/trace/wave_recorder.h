@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <exception>
 #include <functional>
 #include <limits>
 #include <optional>
@@ -33,8 +32,8 @@ class WaveRecorder final : public ChipObserver {
   WaveRecorder(WaveWindow window, std::vector<isa::Layer> layers);
 
   // Whether any cycle was in the window.
-  bool empty() const { return !file_ && !failure_; }
-  bool done() const { return file_ && !recording_; }
+  bool empty() const { return !file_.opened(); }
+  bool done() const { return file_.opened() && !recording_; }
   const WaveSummary& summary() const { return summary_; }
   // The programs that have started, and the cycles of the window's, or of the last one before it.
   int64_t programs() const { return programs_; }
@@ -46,6 +45,7 @@ class WaveRecorder final : public ChipObserver {
   // ---- For the chip ----
 
   void Connect(std::function<void(VerilatedFstC&)> connect) { connect_ = std::move(connect); }
+  bool Covers(uint64_t cycle) const;
   // Asked once before each cycle. After the program has ended, `cycle` stands still.
   bool Wants(uint64_t cycle);
   void Dump(bool second_half);
@@ -66,8 +66,7 @@ class WaveRecorder final : public ChipObserver {
   std::optional<uint64_t> cycles_past_end_;
   bool recording_ = false;
 
-  std::optional<WaveFile> file_;
-  std::exception_ptr failure_;  // It could not leave the SystemC kernel.
+  WaveFile file_;
   WaveSummary summary_;
 };
 

@@ -20,7 +20,13 @@ Agent::Agent(Harness& owner) : harness(owner) { harness.agents_.push_back(this);
 Agent::~Agent() { std::erase(harness.agents_, this); }
 
 Harness::Harness(uint64_t seed, Pace pace)
-    : seed_(seed), pace_(pace), dice_(seed), context_(std::make_unique<VerilatedContext>()) {
+    : seed_(seed),
+      pace_(pace),
+      dice_(seed),
+      context_(std::make_unique<VerilatedContext>()),
+      wave_(BeginBenchWave()) {
+  Verilated::threadContextp(context_.get());
+  context_->traceEverOn(true);
   context_->threads(1);
   context_->fatalOnError(false);
   context_->randReset(kRandomBits);
@@ -28,12 +34,20 @@ Harness::Harness(uint64_t seed, Pace pace)
   context_->randSeed(static_cast<int>(seed % std::numeric_limits<int>::max() + 1));
 }
 
-Harness::~Harness() { Verilated::threadContextp(context_.get()); }
+Harness::~Harness() {
+  Verilated::threadContextp(context_.get());
+  if (wave_) SaveBenchWave(*wave_);
+}
 
 void Harness::Cycle(bool reset, const std::function<void()>& sample) {
   Verilated::threadContextp(context_.get());  // Other benches may be alive too.
   for (Agent* agent : agents_) agent->Drive();
+  if (wave_) {
+    evaluate_(cycle_ != 0, reset);
+    wave_->Dump(cycle_, false);
+  }
   evaluate_(false, reset);
+  if (wave_) wave_->Dump(cycle_, true);
   if (!reset) {
     for (Agent* agent : agents_) agent->Sample();
     if (sample) sample();

@@ -10,9 +10,11 @@
 #include <utility>
 #include <vector>
 
+#include "tb/harness/failure_waves.h"
 #include "tests/random/dice.h"
 
 class VerilatedContext;
+class VerilatedFstC;
 
 namespace vtpu::tb {
 
@@ -67,6 +69,7 @@ class Harness {
       model->rst_ni = !reset;
       model->eval();
     };
+    if (wave_) wave_->Open([&](VerilatedFstC& writer) { model->trace(&writer, 0); });
     return *model;
   }
 
@@ -101,6 +104,7 @@ class Harness {
   std::unique_ptr<VerilatedContext> context_;
   std::function<void(bool clock, bool reset)> evaluate_;
   std::vector<Agent*> agents_;
+  std::unique_ptr<sim::WaveFile> wave_;  // Only while a test that failed runs again.
 };
 
 // Says in which cycles one port stalls: single ones at a rate that drifts, and at times a long run of them.

@@ -1,0 +1,41 @@
+// Verilator's FST library, made safe on a full disk. As it comes, it ignores failed writes, and then dies of
+// a bus error when it maps a scratch file that is too short.
+#include "sim/trace/fst_library.h"
+
+#include <sys/mman.h>
+
+#include <cstdio>
+#include <string_view>
+#include <utility>
+
+namespace {
+
+thread_local bool write_failed = false;
+
+std::FILE* OpenInMemory() { return fdopen(memfd_create("fst", MFD_CLOEXEC), "w+b"); }
+
+std::FILE* OpenFstFile(const char* path, const char* mode) {
+  const std::string_view name = path;
+  const bool is_scratch = mode[0] == 'w' && name.substr(name.rfind('.') + 1).starts_with("hier");
+  return is_scratch ? OpenInMemory() : std::fopen(path, mode);
+}
+
+int CloseFstFile(std::FILE* file) {
+  write_failed |= std::ferror(file) != 0;
+  const int result = std::fclose(file);
+  write_failed |= result != 0;
+  return result;
+}
+
+}  // namespace
+
+bool vtpu::sim::TakeFstWriteFailure() { return std::exchange(write_failed, false); }
+
+#include <verilated_fst_c.h>
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-suspicious-include)
+#define tmpfile OpenInMemory
+#define fopen OpenFstFile
+#define fclose CloseFstFile
+#include <verilated_fst_c.cpp>
+// NOLINTEND(readability-identifier-naming, bugprone-suspicious-include)
