@@ -70,7 +70,8 @@ void Comparer::OnStart(uint64_t cycle, Unit unit, uint32_t word) {
   const std::optional<uint32_t> expected = shadow_->TakeStart(unit);
   if (expected == word || (!expected && ModelHasFailed())) return;
   Differ(Kind::kOrder, unit, word, {"starts this instruction"},
-         {expected ? fmt::format("starts the one at word {} instead", *expected) : "does not reach it"});
+         {expected ? fmt::format("starts the one at word {} instead", *expected)
+                   : "has no more for this unit to start"});
 }
 
 void Comparer::OnWrite(uint64_t cycle, Unit unit, sim::Storage storage, uint32_t address,
