@@ -13,7 +13,7 @@ namespace vtpu::compare {
 // An RTL device that a comparer watches.
 class ComparedChip {
  public:
-  explicit ComparedChip(const std::string& chip, sim::PlatformOptions options = {})
+  explicit ComparedChip(const std::string& chip, const sim::PlatformOptions& options = {})
       : comparer_(MakeComparer(chip, options)), device_(OpenRtl(chip, Watched(options))) {}
 
   const isa::ChipConfig& chip() const { return device_.chip(); }
