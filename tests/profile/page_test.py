@@ -64,6 +64,10 @@ class PageTest(ProfileTest):
         self.assertEqual(len(dom.texts("tag", "circle")), 200)
         self.assertEqual(dom.texts("tag", "bdi")[3:], [f"layer {i}" for i in [19, *range(190, 200)]])
 
+    def test_large_numbers_keep_their_digits(self):
+        dom = self.open("run", WAVEFRONT, then="document.title = [14336, 30.44].map(brief).join(' ')")
+        self.assertEqual(dom.texts("tag", "title")[0], "14,336 30.4")
+
     def test_the_stepper(self):
         then = 'for (let i = 0; i < 9; ++i) byId("step-on").click(); byId("step-back").click()'
         dom = self.open("run", WAVEFRONT, "--memory", "ideal", then=then)

@@ -21,7 +21,9 @@ const svgText = (x, y, anchor, text, attributes = {}) =>
 const gridLine = (x1, y1, x2, y2) => svg("line", { class: "grid", x1, y1, x2, y2 });
 
 const whole = (number) => Math.round(number).toLocaleString("en-US");
-const brief = (number) => number.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+// Zeros in place of a large number's digits would pass for exact.
+const brief = (number) =>
+  number >= 1000 ? whole(number) : number.toLocaleString("en-US", { maximumSignificantDigits: 3 });
 const compact = (number) => number.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 const perSample = (count) => whole(count / Math.max(1, data.samples));
 const ratio = (part, all) => (all > 0 ? part / all : 0);
