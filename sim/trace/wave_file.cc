@@ -1,5 +1,7 @@
 #include "sim/trace/wave_file.h"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <verilated_fst_c.h>
 
 #include <array>
@@ -15,10 +17,9 @@
 namespace vtpu::sim {
 namespace {
 
-std::filesystem::path MakeTemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "vtpu-wave-XXXXXX";
-  if (!mkdtemp(name.data())) throw InputError("cannot make the folder '{}': {}", name, std::strerror(errno));
-  return name;
+std::filesystem::path TemporaryFolder() {
+  const char* const chosen = std::getenv("TMPDIR");
+  return chosen && *chosen ? chosen : "/tmp";
 }
 
 }  // namespace
@@ -29,12 +30,15 @@ WaveFormat WaveFormatOf(const std::filesystem::path& path) {
   throw InputError("a waveform's name must end in .fst or .vcd, and '{}' does not", path.string());
 }
 
-WaveFile::WaveFile() : folder_(MakeTemporaryFolder()), path_(folder_ / "wave.fst") {
-  // The writer would not survive a file that it cannot make.
-  if (!std::ofstream(path_)) {
-    std::filesystem::remove(folder_);
-    throw InputError("cannot make '{}': {}", path_.string(), std::strerror(errno));
+WaveFile::WaveFile() : folder_(TemporaryFolder()) {
+  std::string name = folder_ / "vtpu-wave-XXXXXX";
+  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor_ < 0) {
+    throw InputError("cannot make the waveform's working copy in '{}': {}. Set TMPDIR to another folder",
+                     folder_.string(), std::strerror(errno));
   }
+  unlink(name.c_str());
+  path_ = fmt::format("/proc/self/fd/{}", descriptor_);
 }
 
 void WaveFile::Open(const std::function<void(VerilatedFstC&)>& connect) {
@@ -46,8 +50,7 @@ void WaveFile::Open(const std::function<void(VerilatedFstC&)>& connect) {
 WaveFile::~WaveFile() {
   writer_.reset();
   TakeFstWriteFailure();  // It must not be blamed on the next waveform.
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
+  close(descriptor_);
 }
 
 void WaveFile::Dump(uint64_t cycle, bool second_half) {
@@ -61,7 +64,7 @@ const std::filesystem::path& WaveFile::Close() {
   if (incomplete_) {
     throw InputError(
         "there is no room for the waveform's working copy in '{}'. Record fewer cycles, or set TMPDIR",
-        folder_.parent_path().string());
+        folder_.string());
   }
   return path_;
 }

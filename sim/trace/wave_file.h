@@ -21,7 +21,8 @@ WaveFormat WaveFormatOf(const std::filesystem::path& path);
 // A cycle takes a nanosecond in every waveform, so that times read as cycles.
 inline constexpr uint64_t kWaveTicksPerCycle = 1000;
 
-// Verilator's writer needs a file in which it can seek, so it works on a copy in a temporary folder.
+// Verilator's writer needs a file in which it can seek, so it works on a copy in the temporary folder.
+// That copy has no name there, so a run that is killed leaves nothing behind.
 class WaveFile {
  public:
   // Throws InputError if there is no room for temporary files.
@@ -41,6 +42,7 @@ class WaveFile {
 
  private:
   std::filesystem::path folder_, path_;
+  int descriptor_ = -1;
   std::unique_ptr<VerilatedFstC> writer_;
   bool incomplete_ = false;
 };
