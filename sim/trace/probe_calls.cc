@@ -5,6 +5,8 @@
 
 #include "sim/trace/probe.h"
 #include "sim/trace/wave_recorder.h"
+#include "sw/support/printable.h"
+#include "sw/support/short_name.h"
 
 using vtpu::isa::Activity;
 using vtpu::isa::Unit;
@@ -34,9 +36,8 @@ unsigned vtpu_probe_cycle(unsigned marking) { return Probe::active->BeginCycle(m
 void vtpu_probe_label(uint32_t* text, int* layer) {
   const vtpu::sim::LayerTracker& tracker = Probe::active->recorder()->tracker();
   const std::optional<size_t> current = tracker.current();
-  std::string name = current ? tracker.layers()[*current].name : "";
-  // The end of a long name tells more than its start.
-  if (name.size() > kLabelBytes) name = "..." + name.substr(name.size() - kLabelBytes + 3);
+  const std::string name =
+      current ? vtpu::Shortened(vtpu::Printable(tracker.layers()[*current].name), kLabelBytes) : "";
   std::fill_n(reinterpret_cast<char*>(text), kLabelBytes, 0);
   std::ranges::reverse_copy(name, reinterpret_cast<char*>(text));
   *layer = static_cast<int>(current.value_or(0));

@@ -11,6 +11,8 @@
 #include "sim/trace/wave_file.h"
 #include "sim/trace/wave_reader.h"
 #include "sw/isa/definition.h"
+#include "sw/support/printable.h"
+#include "sw/support/short_name.h"
 
 namespace vtpu::sim {
 namespace {
@@ -41,10 +43,8 @@ bool OpensCloseUp(const WaveSummary& summary) {
 
 // The names of neighbouring markers would run into each other.
 std::string MarkerName(const std::string& layer) {
-  constexpr size_t kMostBytes = 16;
-  size_t start = layer.size() - std::min(layer.size(), kMostBytes);
-  while ((layer[start] & 0xc0) == 0x80) ++start;  // Not inside a UTF-8 character.
-  return OneLine(layer.substr(start));
+  constexpr size_t kMostBytes = 19;
+  return Shortened(Printable(layer), kMostBytes);
 }
 
 class Traces {

@@ -10,6 +10,7 @@
 
 #include "sw/cli/commands.h"
 #include "sw/support/error.h"
+#include "sw/support/printable.h"
 
 namespace vtpu::cli {
 namespace {
@@ -186,7 +187,15 @@ ExitStatus ParseAndRun(int argc, char** argv) {
 
 ExitStatus Fail(ExitStatus status, std::string_view message) {
   std::fflush(stdout);
-  fmt::print(stderr, "vtpu: {}\n", message);
+  fmt::print(stderr, "vtpu: ");
+  // Only a list, which a colon opens, has several lines. Any other line break is from a name.
+  if (message.find(":\n  ") != std::string_view::npos) {
+    for (size_t end = 0; (end = message.find('\n')) != std::string_view::npos;
+         message.remove_prefix(end + 1)) {
+      fmt::print(stderr, "{}\n", Printable(message.substr(0, end)));
+    }
+  }
+  fmt::print(stderr, "{}\n", Printable(message));
   return status;
 }
 

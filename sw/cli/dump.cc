@@ -12,6 +12,7 @@
 #include "sw/cli/table.h"
 #include "sw/compiler/compiler.h"
 #include "sw/runtime/files.h"
+#include "sw/support/printable.h"
 
 namespace vtpu::cli {
 namespace {
@@ -114,7 +115,7 @@ class DumpInspector final : public Inspector {
       const size_t kept =
           std::ranges::find(graph_.tensors(), output.node, &graph::Port::node) - graph_.tensors().begin();
       if (kept < tensors.size() && !std::ranges::equal(tensors[kept].bytes(), result->outputs[i].bytes())) {
-        changed_.push_back(output.name);
+        changed_.push_back(Printable(output.name));
       }
     }
   }

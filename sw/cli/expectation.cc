@@ -5,6 +5,7 @@
 #include "sw/cli/table.h"
 #include "sw/runtime/files.h"
 #include "sw/runtime/samples.h"
+#include "sw/support/printable.h"
 
 namespace vtpu::cli {
 namespace {
@@ -25,7 +26,7 @@ Tensor LoadExpected(const std::filesystem::path& path, DType output) {
 
 Expectation::Expectation(const PortFile& file, const isa::Program& program, SampleCounts samples)
     : file_(file),
-      name_(program.outputs[file.port].name),
+      name_(Printable(program.outputs[file.port].name)),
       expected_(LoadExpected(file.path, program.outputs[file.port].type.dtype)) {
   const TensorType sample = FileType(program.outputs[file.port]);
   if (!samples.Allows(SamplesIn(expected_.type(), sample).value_or(0))) {

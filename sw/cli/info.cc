@@ -5,6 +5,7 @@
 #include "sw/cli/program_choice.h"
 #include "sw/cli/report.h"
 #include "sw/cli/table.h"
+#include "sw/support/printable.h"
 
 namespace vtpu::cli {
 namespace {
@@ -30,7 +31,7 @@ void PrintChips(const std::vector<std::string>& names) {
 
 void PrintPorts(std::string_view kind, const std::vector<isa::Port>& ports) {
   for (const isa::Port& port : ports) {
-    fmt::print("{} '{}': {}", kind, port.name, ToString(port.type));
+    fmt::print("{} '{}': {}", kind, Printable(port.name), ToString(port.type));
     if (const auto& quantization = port.quantization) {
       fmt::print(", scale {}, zero point {}", quantization->scale, quantization->zero_point);
     }
@@ -44,9 +45,9 @@ void PrintProgram(const isa::Program& program) {
   PrintLayers(program, {}, stdout);
   PrintPorts("Input", program.inputs);
   PrintPorts("Output", program.outputs);
-  fmt::print("Runs on {}: {} MACs, {} words, {} bytes of constants in a window of {}\n", program.chip.name,
-             Grouped(program.macs), Grouped(program.words.size()), Grouped(constant_bytes),
-             Grouped(program.window_bytes));
+  fmt::print("Runs on {}: {} MACs, {} words, {} bytes of constants in a window of {}\n",
+             Printable(program.chip.name), Grouped(program.macs), Grouped(program.words.size()),
+             Grouped(constant_bytes), Grouped(program.window_bytes));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "sw/cli/table.h"
 #include "sw/support/error.h"
 #include "sw/support/file.h"
+#include "sw/support/printable.h"
 #include "sw/tensor/npy.h"
 
 namespace vtpu::cli {
@@ -59,7 +60,7 @@ void Labels::TakeNames(std::string_view text) {
   std::istringstream lines(with_newlines);
   for (std::string line; std::getline(lines, line);) {
     line.erase(line.find_last_not_of(kSpace) + 1);
-    if (!line.empty()) names_.push_back(line.substr(line.find_first_not_of(kSpace)));
+    if (!line.empty()) names_.push_back(Printable(line.substr(line.find_first_not_of(kSpace))));
   }
   if (std::ssize(names_) != classes_) {
     throw InputError("it has {} lines with a name, but the model has {} classes", names_.size(), classes_);

@@ -6,18 +6,21 @@
 #include <vector>
 
 #include "sw/support/error.h"
+#include "sw/support/printable.h"
 
 namespace vtpu::cli {
 namespace {
 
-// Those of the closest kind of match that any layer has.
-std::vector<size_t> Matches(const std::vector<isa::Layer>& layers, std::string_view name) {
-  const std::string_view part = name.starts_with("...") ? name.substr(3) : name;
+// Those of the closest kind of match that any layer has. Names match as they are printed.
+std::vector<size_t> Matches(const std::vector<isa::Layer>& layers, std::string_view given) {
+  const std::string name = Printable(given);
+  const std::string part = name.starts_with("...") ? name.substr(3) : name;
   std::vector<size_t> equal, ending, containing;
   for (size_t i = 0; i < layers.size(); ++i) {
-    if (layers[i].name == name) equal.push_back(i);
-    if (layers[i].name.ends_with(part)) ending.push_back(i);
-    if (layers[i].name.find(part) != std::string::npos) containing.push_back(i);
+    const std::string printed = Printable(layers[i].name);
+    if (printed == name) equal.push_back(i);
+    if (printed.ends_with(part)) ending.push_back(i);
+    if (printed.find(part) != std::string::npos) containing.push_back(i);
   }
   if (!equal.empty()) return equal;
   return ending.empty() ? containing : ending;

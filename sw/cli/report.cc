@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sw/cli/table.h"
+#include "sw/support/printable.h"
 #include "sw/support/short_name.h"
 
 namespace vtpu::cli {
@@ -13,8 +14,8 @@ void PrintLayers(const isa::Program& program, const Profile& profile, std::FILE*
   if (timed) rows[0].insert(rows[0].end(), {"Cycles", "MXU"});
   for (size_t i = 0; i < program.layers.size(); ++i) {
     const isa::Layer& layer = program.layers[i];
-    Row& row = rows.emplace_back(
-        Row{Shortened(layer.name), layer.op, Grouped(layer.macs), Grouped(layer.memory_bytes)});
+    Row& row = rows.emplace_back(Row{Shortened(Printable(layer.name)), Printable(layer.op),
+                                     Grouped(layer.macs), Grouped(layer.memory_bytes)});
     if (!timed) continue;
     const uint64_t cycles = profile.layer_cycles[i];
     row.push_back(Grouped(cycles / profile.samples));

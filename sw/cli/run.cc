@@ -17,6 +17,7 @@
 #include "sw/cli/wave.h"
 #include "sw/compiler/compiler.h"
 #include "sw/compiler/matmul_graph.h"
+#include "sw/support/printable.h"
 #include "sw/tensor/npy.h"
 
 namespace vtpu::cli {
@@ -48,11 +49,12 @@ DeviceOptions ChooseDevice(const isa::Program& program, const RunOptions& option
 
 Inspectors ChooseInspectors(const Job& job, const RunOptions& options, Destinations& destinations) {
   Inspectors inspectors;
-  inspectors.push_back(InspectWave(job, options, destinations));
   inspectors.push_back(InspectTimeline(job, options, destinations));
   inspectors.push_back(InspectReports(job, options, destinations));
   inspectors.push_back(InspectComparison(job, options));
   inspectors.push_back(InspectTensors(job, options, destinations));
+  // Last, as its Print() throws if there is no waveform, and the others must have had their say.
+  inspectors.push_back(InspectWave(job, options, destinations));
   std::erase(inspectors, nullptr);
   return inspectors;
 }
@@ -87,8 +89,8 @@ void PrintValues(const isa::Program& program, std::span<const Tensor> outputs, s
     const auto shown = std::span(values).first(std::min(values.size(), kMostShown));
     const std::string text = IsFloat(outputs[i].dtype()) ? fmt::format("{:g}", fmt::join(shown, " "))
                                                          : fmt::format("{}", fmt::join(shown, " "));
-    fmt::print(console, "'{}' is {}: {}{}\n", program.outputs[i].name, ToString(outputs[i].type()), text,
-               shown.size() < values.size() ? " ..." : "");
+    fmt::print(console, "'{}' is {}: {}{}\n", Printable(program.outputs[i].name), ToString(outputs[i].type()),
+               text, shown.size() < values.size() ? " ..." : "");
   }
 }
 

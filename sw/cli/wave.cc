@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <charconv>
+#include <cstdlib>
 #include <cstring>
 
 #include "sim/trace/wave_recorder.h"
@@ -130,6 +131,11 @@ void OpenWave(const std::string& file) {
   }
   sim::WaveFormatOf(wave);
   if (!fs::is_regular_file(wave)) throw InputError("there is no waveform {}", wave.string());
+  // GTKWave would print its usage, and give status 0.
+  if (!std::getenv("DISPLAY") && !std::getenv("WAYLAND_DISPLAY")) {
+    throw InputError(
+        "GTKWave needs a display, and DISPLAY is not set. Over SSH, use ssh -X, or copy both files");
+  }
   const fs::path save_file = sim::SaveFilePath(wave);
   execlp("gtkwave", "gtkwave", wave.c_str(), fs::exists(save_file) ? save_file.c_str() : nullptr, nullptr);
   throw InputError("cannot start GTKWave: {}. On Debian, install the package gtkwave", std::strerror(errno));

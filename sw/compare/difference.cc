@@ -8,6 +8,7 @@
 #include <span>
 
 #include "sw/isa/disassembler.h"
+#include "sw/support/printable.h"
 
 namespace vtpu::compare {
 namespace {
@@ -60,7 +61,7 @@ std::string Describe(const Difference& difference, const isa::Program& program) 
   std::string text = fmt::format("The RTL and the ISA model first differ at cycle {} of sample {}:\n",
                                  difference.cycle, difference.sample);
   const auto line = [&](std::string_view label, std::string_view value) {
-    text += fmt::format("  {:<11}  {}\n", label, value);
+    text += fmt::format("  {:<11}  {}\n", label, Printable(value));
   };
   if (const std::optional<size_t> layer = LayerOfWord(program.layers, difference.word)) {
     line("Layer", program.layers[*layer].name);

@@ -11,6 +11,7 @@
 #include "sw/import/tflite/operation.h"
 #include "sw/import/tflite/operators.h"
 #include "sw/support/error.h"
+#include "sw/support/printable.h"
 
 namespace vtpu {
 namespace tflite {
@@ -47,7 +48,7 @@ void RefuseUnsupported(const Model& model) {
   std::vector<std::string> lines;
   for (const auto& op : model.subgraph().operators) {
     if (const auto reason = WhyUnsupported(model, *op)) {
-      lines.push_back(Describe(model, *op) + ": " + *reason);
+      lines.push_back(Printable(Describe(model, *op)) + ": " + *reason);
     }
   }
   if (lines.empty()) return;

@@ -3,7 +3,7 @@ vtpu_test(pitfalls SOURCES pitfalls_test.cc LINKS vtpu_cli vtpu_presets vtpu_tes
 list(JOIN VTPU_PRESETS " " chips)
 foreach(suite run_test.RunTest run_test.ExamplesTest models_test.ModelTest models_test.MatMulTest
               models_test.MlperfTinyTest debugging_test.CompareTest debugging_test.DumpTest
-              wave_test.WaveTest wave_test.GtkwaveTest)
+              names_test.NamesTest wave_test.WaveTest wave_test.GtkwaveTest)
   add_test(NAME cli.${suite} COMMAND ${VTPU_NUMPY_PYTHON} -B -m unittest ${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(cli.${suite} PROPERTIES ENVIRONMENT "VTPU=$<TARGET_FILE:vtpu>;VTPU_RTL_CHIPS=${chips}")

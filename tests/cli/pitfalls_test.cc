@@ -104,7 +104,7 @@ TEST(CommandTest, UnsupportedOperatorsAreAllNamedWithStatusTwo) {
   file.Commit();
   std::array arguments = {command.data(), command.data(), path.data()};
   EXPECT_EXIT(std::exit(cli::Main(arguments.size(), arguments.data())), testing::ExitedWithCode(2),
-              "LSTM.*SVDF");
+              "cannot run:\n  LSTM.*\n  SVDF");
   std::filesystem::remove(path);
 }
 

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from harness import EXAMPLES, ISA, RTL_CHIPS, VTPU, CommandTest
@@ -59,7 +60,7 @@ class WaveTest(LayersTest):
         self.assertEqual(self.recorded("--wave", "w.fst", "--wave-cycles", ":40"), [0, 40])
         self.assertEqual(self.recorded("--wave", "w.fst", "--wave-cycles", "30:"), [30, whole[1]])
         ends = np.cumsum([layer["cycles"] for layer in self.report()["layers"]])
-        for name, index in {'a"b': 1, "conv": 3, "...se/relu": 4, "same#1": 5}.items():
+        for name, index in {'a"b': 1, r"two\x0a": 2, "conv": 3, "...se/relu": 4, "same#1": 5}.items():
             cycles = self.recorded("--wave", "w.fst", "--wave-layer", name)
             self.assertEqual(cycles, [ends[index - 1] + 1, ends[index]], name)
 
@@ -95,6 +96,31 @@ class WaveTest(LayersTest):
         options = "--wave", "w.fst", "--wave-cycles", "99999:", "--output", "y.npy"
         self.assertIn("there is no waveform", self.vtpu(*self.run_layers(*options), status=2).stderr)
         self.assertEqual(set(self.files()), {"layers.s", "x.npy", "y.npy"})
+
+    def test_cycles_that_never_come_hide_no_other_result(self):
+        options = "--wave", "w.fst", "--wave-cycles", "99999:", "--compare"
+        self.assertIn("the ISA model agree", self.vtpu(*self.run_layers(*options), status=2).stdout)
+
+    def test_a_missing_temporary_folder(self):
+        with mock.patch.dict(os.environ, TMPDIR="missing"):
+            self.fails(
+                "in 'missing': No such file.*TMPDIR", *self.run_layers("--wave", "w.fst", x=(OUTSIDE,))
+            )
+
+    def test_a_killed_run_leaves_nothing(self):
+        self.write("forever.s", ".chip tiny\nagain:\njump again")
+        command = [VTPU, "run", "forever.s", "--wave", "w.fst"]
+        with self.assertRaises(subprocess.TimeoutExpired):
+            subprocess.run(
+                command, cwd=self.folder, env={**os.environ, "TMPDIR": str(self.folder)}, timeout=1
+            )
+        self.assertEqual(set(self.files()), {"forever.s"})
+
+    def test_no_display(self):
+        with mock.patch.dict(os.environ):
+            for name in "DISPLAY", "WAYLAND_DISPLAY":
+                os.environ.pop(name, None)
+            self.fails("needs a display", "wave", self.write("w.fst", ""))
 
     def test_mistakes_are_found_before_the_run(self):
         for message, options in {
@@ -153,7 +179,7 @@ class WaveTest(LayersTest):
             f"{shlex.quote(VTPU)} {command}",
             shell=True,
             cwd=self.folder,
-            env={"PATH": str(self.folder)},
+            env={"PATH": str(self.folder), "DISPLAY": "unused"},
             capture_output=True,
             text=True,
         )
@@ -225,9 +251,9 @@ class GtkwaveTest(LayersTest):
 
     def test_layer_names_stay_text(self):
         traces = self.shown(*self.run_layers())
-        self.assertLessEqual({"<script>", 'a"b', "conv/relu"}, set(traces["layer"]))
+        self.assertLessEqual({"<script>", 'a"b', r"two\x0a@28\x0alines"}, set(traces["layer"]))
         markers = re.findall(r"^\[markername\] .(.*)$", self.files()["w.gtkw"].decode(), re.MULTILINE)
-        self.assertEqual(markers, [name.replace("\n", " ") for name in NAMES])
+        self.assertEqual(markers, [name.replace("\n", r"\x0a") for name in NAMES])
 
     def test_every_chip(self):
         a = self.save("a.npy", np.int8([[-7, 3]]))

@@ -9,6 +9,8 @@
 
 #include "sw/support/error.h"
 #include "sw/support/file.h"
+#include "sw/support/printable.h"
+#include "sw/support/short_name.h"
 #include "sw/support/sparse_memory.h"
 
 namespace vtpu {
@@ -110,6 +112,25 @@ TEST(SparseMemoryTest, ActsLikeAZeroedArray) {
     memory.Read(kBase, all);
     ASSERT_TRUE(all == flat) << "round " << round;
   }
+}
+
+TEST(PrintableTest, KeepsText) {
+  for (const char* text : {"", "a\"b\\<c> ~", "\u00a0\u00e9\u0800\u5c42\ud7ff\ue000\U00010000\U0010ffff"}) {
+    EXPECT_EQ(Printable(text), text);
+  }
+}
+
+TEST(PrintableTest, EscapesControlsAndWhatIsNoUtf8) {
+  EXPECT_EQ(Printable(std::string_view("a\n\x1b\0\x7f\u009b", 7)), R"(a\x0a\x1b\x00\x7f\xc2\x9b)");
+  EXPECT_EQ(Printable("\xff\x80\xe5\xb1z\xe5\xb1"), R"(\xff\x80\xe5\xb1z\xe5\xb1)");
+  EXPECT_EQ(Printable("\xc0\xaf\xe0\x9f\xbf"), R"(\xc0\xaf\xe0\x9f\xbf)");
+  EXPECT_EQ(Printable("\xed\xa0\x80\xf4\x90\x80\x80"), R"(\xed\xa0\x80\xf4\x90\x80\x80)");
+}
+
+TEST(ShortenedTest, KeepsTheEndInWholeCharacters) {
+  EXPECT_EQ(Shortened("abcdef", 6), "abcdef");
+  EXPECT_EQ(Shortened("abcdefg", 6), "...efg");
+  EXPECT_EQ(Shortened("abc\u00e9\u00e9", 6), "...\u00e9");
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "sw/support/error.h"
+#include "sw/support/printable.h"
 
 namespace vtpu::compiler {
 namespace {
@@ -37,7 +38,7 @@ void RefuseUnsupported(const Sources& sources, const isa::ChipConfig& chip) {
   std::string lines;
   for (const auto& [id, reason] : refusals) {
     const graph::Layer& layer = graph.layers()[id];
-    lines += fmt::format("\n  {} '{}': {}", layer.operator_type, layer.name, reason);
+    lines += fmt::format("\n  {} '{}': {}", layer.operator_type, Printable(layer.name), reason);
   }
   throw InputError("the chip '{}' cannot run these operators:{}", chip.name, lines);
 }

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "sw/support/error.h"
+#include "sw/support/printable.h"
 
 namespace vtpu::isa::assembly {
 namespace {
@@ -139,9 +140,9 @@ std::string Quoted(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') quoted += '\\';
-    quoted += IsControl(c) ? fmt::format("\\x{:02x}", static_cast<uint8_t>(c)) : std::string(1, c);
+    quoted += c;
   }
-  return quoted + '"';
+  return Printable(quoted) + '"';
 }
 
 std::string FromHex(std::string_view digits) {
