@@ -5,6 +5,7 @@ vtpu_library(systemc SOURCES systemc_context.cc LINKS PkgConfig::SystemC)
 # Debian builds SystemC as C++17, and the library refuses to link with headers that claim otherwise.
 target_compile_definitions(vtpu_systemc PUBLIC SC_CPLUSPLUS=201703L)
 
+add_subdirectory(board)
 add_subdirectory(hbm)
 add_subdirectory(trace)
 add_subdirectory(chip)

@@ -1,0 +1,1 @@
+vtpu_library(sdram SOURCES sdram.cc LINKS vtpu_support)
