@@ -1,8 +1,17 @@
-# vtpu_wrapper(FILE PRESET...) verilates the module NAME in FILE as the class VNAME_PRESET, and lints it.
+# vtpu_wrapper(FILE PRESET... [SHELL LIST]) verilates the module NAME in FILE as the class VNAME_PRESET, and lints it.
+# LIST is a list of files in fpga/shell that it needs.
 function(vtpu_wrapper file)
+  cmake_parse_arguments(ARG "" SHELL "" ${ARGN})
   cmake_path(GET file STEM name)
   set(sources ${CMAKE_CURRENT_SOURCE_DIR}/harness/tb_buffer_ports.sv ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-  foreach(preset IN LISTS ARGN)
+  if(ARG_SHELL)
+    set(shell ${PROJECT_SOURCE_DIR}/fpga/shell)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shell}/${ARG_SHELL})
+    file(STRINGS ${shell}/${ARG_SHELL} shell_files)
+    list(TRANSFORM shell_files PREPEND ${shell}/)
+    list(PREPEND sources ${shell_files})
+  endif()
+  foreach(preset IN LISTS ARG_UNPARSED_ARGUMENTS)
     set(model ${name}_${preset})
     vtpu_verilate(${model} CLASS V${model} TOP ${name} PRESET ${preset} SOURCES ${sources})
     target_link_libraries(vtpu_benches PUBLIC ${model})
@@ -30,12 +39,14 @@ vtpu_wrapper(common/tb_arithmetic.sv tiny)
 vtpu_wrapper(common/tb_storage.sv tiny)
 vtpu_wrapper(common/tb_walker.sv tiny)
 vtpu_wrapper(control/tb_control.sv odd)
+vtpu_wrapper(memory/tb_memory.sv tiny SHELL memory.f)
 vtpu_wrapper(sequencer/tb_sequencer.sv tiny)
 vtpu_wrapper(units/tb_units.sv tiny odd)
 
 vtpu_test(blocks
   SOURCES buffer/buffer_test.cc common/arithmetic_test.cc common/storage_test.cc common/walker_test.cc
           control/control_test.cc harness/failure_waves_test.cc
+          memory/memory_test.cc
           sequencer/schedule.cc sequencer/sequencer_test.cc
           units/compute_test.cc units/dma_test.cc units/every_unit_test.cc
-  LINKS vtpu_benches)
+  LINKS vtpu_benches vtpu_sdram)
