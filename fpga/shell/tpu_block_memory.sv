@@ -18,15 +18,16 @@ module tpu_block_memory #(
   output logic [8*BeatBytes-1:0] read_data_o
 );
   // The chip reads whole beats, with bytes that nobody wrote. Clearing keeps X out of those in simulation.
-  logic [AddressBits-1:0] cleared_q, address;
+  logic [AddressBits-1:0] cleared_q, write_address;
   logic reads;
 
   assign reads = beat_valid_i && beat_ready_o && !beat_write_i;
-  assign address = beat_ready_o ? beat_address_i : cleared_q;
+  // The read port has an address of its own, or Yosys takes it for the RAM's feedback and uses LUT RAM.
+  assign write_address = beat_ready_o ? beat_address_i : cleared_q;
 
   tpu_ram #(.Depth(Depth), .Width(8 * BeatBytes), .Parts(BeatBytes)) ram (
-    .clk_i, .read_i(reads), .read_address_i(address), .read_data_o,
-    .write_i(!beat_ready_o || (beat_valid_i && beat_write_i)), .write_address_i(address),
+    .clk_i, .read_i(reads), .read_address_i(beat_address_i), .read_data_o,
+    .write_i(!beat_ready_o || (beat_valid_i && beat_write_i)), .write_address_i(write_address),
     .write_strobes_i(beat_ready_o ? beat_strobes_i : '1), .write_data_i(beat_ready_o ? beat_data_i : '0)
   );
 
