@@ -10,8 +10,6 @@ namespace registers = isa::registers;
 
 constexpr uint32_t kRegisterBytes = sizeof(uint32_t);
 constexpr uint32_t kAllEvents = isa::Events{.done = true, .faulted = true}.Pack();
-// Short enough for the mark FIFO and for a lively progress line, and long enough for polling to cost little.
-constexpr uint64_t kPollCycles = 4096;
 
 isa::ChipConfig Discover(Transport& transport) {
   if (const uint32_t identity = transport.ReadRegister(registers::kIdentity); identity != isa::kIdentity) {
@@ -108,7 +106,7 @@ isa::Status Device::WaitUntilStopped(const Deadline& deadline, const Observer& o
                    transport_->ReadRegister(registers::kProgramCounter));
   };
   for (uint64_t cycles = 0;;) {
-    const uint64_t slice = std::min(kPollCycles, deadline.cycles - cycles);
+    const uint64_t slice = std::min<uint64_t>(transport_->poll_cycles(), deadline.cycles - cycles);
     // After a fault the chip stays busy for a while, and a high interrupt would let no time pass.
     if (transport_->Advance(slice)) transport_->WriteRegister(registers::kInterruptPending, kAllEvents);
     cycles += slice;

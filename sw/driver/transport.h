@@ -26,6 +26,10 @@ class Transport {
   // Lets the chip run for about this long, or until its interrupt is high. Returns whether it is.
   virtual bool Advance(uint32_t cycles) = 0;
 
+  // How long the driver lets a program run between two looks at it. This default is short enough for the mark
+  // FIFO and for a lively progress line, and long enough for polling a model to cost little.
+  virtual uint32_t poll_cycles() const { return 4096; }
+
   // False if the chip has no clock, so that its cycle and activity counters mean nothing.
   virtual bool counts_cycles() const = 0;
 
