@@ -50,3 +50,5 @@ vtpu_test(blocks
           sequencer/schedule.cc sequencer/sequencer_test.cc
           units/compute_test.cc units/dma_test.cc units/every_unit_test.cc
   LINKS vtpu_benches vtpu_sdram)
+
+add_subdirectory(link)

@@ -1,0 +1,222 @@
+#include "sw/driver/link_session.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace vtpu {
+namespace {
+
+using link::Bytes;
+using link::Operation;
+using link::Reply;
+using link::Request;
+
+// Enough to keep the line busy through a USB bridge's 16 ms each way. More only makes a retry dearer.
+constexpr Seconds kTimeInFlight{0.05};
+constexpr size_t kLeastInFlight = 2;
+// The board's buffer holds this many requests to read, and it knows the last 255 numbers for repeats.
+constexpr size_t kMostInFlight = 128;
+constexpr size_t kFramingBytes = 20;
+constexpr double kBitsPerByte = 10;
+
+enum FactWord : uint8_t {
+  kVersion,
+  kExpected,
+  kClockHz,
+  kMemoryBytes,
+  kDropped,
+  kName,
+  kFactWords = kName + 4
+};
+
+}  // namespace
+
+template <typename Action>
+void LinkSession::Guarded(const Action& action) {
+  if (failure_) std::rethrow_exception(failure_);
+  try {
+    action();
+  } catch (const LinkError&) {
+    failure_ = std::current_exception();
+    throw;
+  }
+}
+
+LinkSession::LinkSession(std::unique_ptr<ByteStream> stream, const LinkOptions& options)
+    : stream_(std::move(stream)), options_(options), random_(options.seed) {
+  next_number_ = random_();
+  const Seconds deadline = stream_->now() + options_.give_up_after;
+  for (uint32_t expected = Greet(); expected != next_number_;) {
+    if (stream_->now() > deadline) GiveUp(0);
+    expected = Greet(link::Encode({.operation = Operation::kOpen, .argument = next_number_}, expected, 0));
+  }
+}
+
+void LinkSession::Post(Request request) {
+  const auto is_full = [&] {
+    Seconds in_flight{};
+    for (const Pending& pending : pending_) in_flight += pending.duration;
+    return pending_.size() >= (in_flight < kTimeInFlight ? kMostInFlight : kLeastInFlight);
+  };
+  Guarded([&] {
+    while (is_full()) AwaitOldest();
+    if (memory_failed_ || core_failed_) Finish();
+    Send(std::move(request));
+  });
+}
+
+Bytes LinkSession::Finish() {
+  Guarded([&] {
+    while (!pending_.empty()) AwaitOldest();
+    if (!memory_failed_ && !core_failed_) return;
+
+    // The board reports a failure in every reply until it is opened again.
+    const bool of_memory = memory_failed_;
+    results_.clear();
+    Send({.operation = Operation::kOpen, .argument = next_number_ + 1});
+    AwaitOldest();
+    memory_failed_ = core_failed_ = false;
+    if (of_memory) {
+      throw MemoryFailure("the memory of the board on {} refused an access or did not answer",
+                          stream_->name());
+    }
+    throw CoreFailure("the chip on {} does not answer, though its serial link does", stream_->name());
+  });
+  return std::exchange(results_, {});
+}
+
+const BoardFacts& LinkSession::RefreshFacts() {
+  Guarded([&] {
+    while (!pending_.empty()) AwaitOldest();
+    Greet();
+  });
+  return facts_;
+}
+
+// Sends `first` and a hello until that is answered. Returns the number that the board expects next.
+uint32_t LinkSession::Greet(const Bytes& first) {
+  const Request hello{.operation = Operation::kHello, .words = kFactWords};
+  const uint32_t number = random_();
+  const uint64_t bytes_before = bytes_received_;
+  const Seconds deadline = stream_->now() + options_.give_up_after;
+  while (stream_->now() < deadline) {
+    stream_->Write(first);
+    stream_->Write(link::Encode(hello, number, 0));
+    const Seconds until = stream_->now() + options_.retry_after + 2 * DurationOf(hello);
+    while (const std::optional<Reply> reply = Receive(until)) {
+      if (reply->number != number || reply->data.size() != kFactWords * link::kWordBytes) continue;
+      const auto word = [&](FactWord index) { return link::WordAt(reply->data, index); };
+      if (word(kVersion) != link::kVersion) {
+        throw LinkError("the board on {} has version {} of the serial link, and this driver has version {}",
+                        stream_->name(), word(kVersion), link::kVersion);
+      }
+      // The name is a Verilog string: its last character is its lowest byte.
+      std::string name;
+      for (const std::byte character : std::span(reply->data).subspan(kName * link::kWordBytes)) {
+        if (character != std::byte{}) name.insert(name.begin(), static_cast<char>(character));
+      }
+      facts_ = {name, word(kClockHz), word(kMemoryBytes), static_cast<uint16_t>(word(kDropped))};
+      return word(kExpected);
+    }
+  }
+  GiveUp(bytes_before);
+}
+
+Seconds LinkSession::DurationOf(const Request& request) const {
+  const size_t bytes = kFramingBytes + std::max(request.payload.size(), request.words * link::kWordBytes);
+  return Seconds(bytes * kBitsPerByte / stream_->baud());
+}
+
+void LinkSession::Send(Request request) {
+  stream_->Write(link::Encode(request, next_number_, attempt_));
+  const Seconds duration = DurationOf(request);
+  pending_.push_back({.request = std::move(request), .number = next_number_++, .duration = duration});
+}
+
+void LinkSession::AwaitOldest() {
+  // A request crosses the line, and then its reply does.
+  Seconds needed = 2 * std::ranges::max_element(pending_, {}, &Pending::duration)->duration;
+  for (const Pending& pending : pending_) {
+    if (pending.request.operation != Operation::kWait) continue;
+    needed += Seconds(static_cast<double>(pending.request.argument) / facts_.clock_hz);
+  }
+  const Seconds deadline = stream_->now() + options_.give_up_after + 2 * needed;
+  const uint64_t bytes_before = bytes_received_;
+  while (!pending_.front().data) {
+    if (stream_->now() > deadline) GiveUp(bytes_before);
+    if (std::optional<Reply> reply = Receive(stream_->now() + options_.retry_after + needed)) {
+      Take(std::move(*reply));
+    } else {
+      Retry();
+    }
+  }
+  for (; !pending_.empty() && pending_.front().data; pending_.pop_front()) {
+    results_.insert(results_.end(), pending_.front().data->begin(), pending_.front().data->end());
+  }
+}
+
+void LinkSession::Take(Reply reply) {
+  const uint32_t index = reply.number - pending_.front().number;
+  if (index >= pending_.size() || pending_[index].data) return;
+  if (!reply.opened) {
+    throw LinkError("the board on {} was reset, and has lost what was uploaded; run again", stream_->name());
+  }
+  const bool is_current = reply.attempt == attempt_;
+  if (reply.accepted) {
+    if (reply.data.size() != pending_[index].request.words * link::kWordBytes) return;
+    pending_[index].data = std::move(reply.data);
+    interrupt_ = reply.interrupt;
+    memory_failed_ |= reply.memory_failed;
+    core_failed_ |= reply.core_failed;
+    // The board keeps the order, so this also answers all earlier requests that wanted no data.
+    for (size_t i = 0; i < index; ++i) {
+      if (pending_[i].request.words == 0) pending_[i].data.emplace();
+    }
+  } else if (index == 0 && is_current) {
+    throw LinkError("another program has taken over the board on {}", stream_->name());
+  }
+  // Replies keep the order too, so a gap is a loss. One of an earlier attempt has been seen to.
+  const auto is_answered = [](const Pending& pending) { return pending.data.has_value(); };
+  if (is_current && !std::all_of(pending_.begin(), pending_.begin() + index, is_answered)) Retry();
+}
+
+void LinkSession::Retry() {
+  ++attempt_;
+  ++statistics_.retries;
+  for (const Pending& pending : pending_) {
+    if (!pending.data) stream_->Write(link::Encode(pending.request, pending.number, attempt_));
+  }
+}
+
+std::optional<Reply> LinkSession::Receive(Seconds until) {
+  for (;;) {
+    if (const auto end = std::ranges::find(received_, link::kDelimiter); end != received_.end()) {
+      const bool is_empty = end == received_.begin();
+      std::optional<Reply> reply = link::Decode({received_.begin(), end});
+      received_.erase(received_.begin(), end + 1);
+      if (reply) return reply;
+      if (!is_empty) ++statistics_.damaged_replies;
+      continue;
+    }
+    const Seconds left = until - stream_->now();
+    if (left <= Seconds::zero()) return std::nullopt;
+    std::array<std::byte, 4096> bytes;
+    const size_t count = stream_->Read(bytes, left);
+    received_.insert(received_.end(), bytes.begin(), bytes.begin() + count);
+    bytes_received_ += count;
+  }
+}
+
+void LinkSession::GiveUp(uint64_t bytes_before) const {
+  if (bytes_received_ == bytes_before) {
+    throw LinkError("no board answers on {} at {} baud; check that it is powered and holds a vtpu bitstream",
+                    stream_->name(), stream_->baud());
+  }
+  throw LinkError(
+      "bytes come from {}, but not the board's answer; check the cable, and that it holds a vtpu "
+      "bitstream for {} baud",
+      stream_->name(), stream_->baud());
+}
+
+}  // namespace vtpu

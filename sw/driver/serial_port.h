@@ -1,0 +1,15 @@
+// A serial port of the host, or a pseudo-terminal.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "sw/driver/byte_stream.h"
+
+namespace vtpu {
+
+// Opens it for raw bytes, and locks it. Throws InputError if that cannot be done.
+std::unique_ptr<ByteStream> OpenSerialPort(const std::string& path, uint32_t baud);
+
+}  // namespace vtpu

@@ -1,0 +1,55 @@
+// The way to a board, over its serial link. A round trip takes milliseconds, so it makes few of them.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "sw/driver/link_session.h"
+#include "sw/driver/transport.h"
+
+namespace vtpu {
+
+class SerialTransport : public Transport {
+ public:
+  explicit SerialTransport(std::unique_ptr<ByteStream> stream, const LinkOptions& options = {});
+
+  uint32_t ReadRegister(uint32_t offset) override;
+  // Returns at once. If the line loses the write, the next call that waits for the board repeats it.
+  void WriteRegister(uint32_t offset, uint32_t value) override;
+
+  uint64_t memory_bytes() const override { return session_.facts().memory_bytes; }
+  void ReadMemory(uint32_t address, std::span<std::byte> bytes) override;
+  void WriteMemory(uint32_t address, std::span<const std::byte> bytes) override;
+
+  bool Advance(uint32_t cycles) override;
+  uint32_t poll_cycles() const override;
+  bool counts_cycles() const override { return true; }
+
+  // Sends words to the bridge and back, which involves neither the memory nor the chip.
+  std::vector<uint32_t> Echo(std::span<const uint32_t> words);
+  LinkSession& session() { return session_; }
+
+ private:
+  using Registers = std::map<uint32_t, uint32_t>;  // By offset.
+
+  struct RawMark {
+    uint32_t units = 0;
+    uint32_t cycle = 0;
+  };
+
+  std::vector<uint32_t> Exchange(link::Operation operation, std::span<const uint32_t> words);
+  Registers Fetch(std::span<const uint32_t> offsets);
+  Registers FetchOutcome();
+  uint32_t ReadMark(uint32_t offset);
+  void CheckRange(uint32_t address, size_t bytes) const;
+
+  LinkSession session_;
+  Registers constants_;
+  Registers outcome_;          // Empty unless the chip has been seen to stand still since the last command.
+  std::deque<RawMark> marks_;  // Taken from the chip ahead of the driver.
+};
+
+}  // namespace vtpu

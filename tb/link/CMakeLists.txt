@@ -1,0 +1,22 @@
+set(shell ${PROJECT_SOURCE_DIR}/fpga/shell)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shell}/link.f)
+file(STRINGS ${shell}/link.f sources)
+list(TRANSFORM sources PREPEND ${shell}/)
+list(APPEND sources ${CMAKE_CURRENT_SOURCE_DIR}/tb_link.sv)
+
+# The fewest cycles that a bit may last, a number that is not whole, and many.
+vtpu_verilate(tb_link_27 CLASS Vtb_link_27 TOP tb_link PRESET tiny SOURCES ${sources})
+vtpu_verilate(tb_link_28 CLASS Vtb_link_28 TOP tb_link PRESET tiny SOURCES ${sources} OPTIONS -GClockHz=28500000)
+vtpu_verilate(tb_link_100 CLASS Vtb_link_100 TOP tb_link PRESET tiny SOURCES ${sources}
+  OPTIONS -GClockHz=100000000 -GBaud=921600)
+
+get_target_property(files packages_tiny RTL_FILES)
+add_custom_target(lint_tb_link
+  COMMAND ${VERILATOR_BIN} --lint-only -Wall -Wno-UNUSEDPARAM --unroll-stmts 1 --top-module tb_link ${files} ${sources}
+  DEPENDS packages_tiny
+  COMMENT "Linting tb_link"
+  VERBATIM)
+add_dependencies(lint_rtl lint_tb_link)
+
+vtpu_library(link_bench SOURCES link_bench.cc LINKS vtpu_serial tb_link_27 tb_link_28 tb_link_100)
+vtpu_test(link SOURCES link_test.cc serial_port_test.cc LINKS vtpu_link_bench)
