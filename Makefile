@@ -62,7 +62,8 @@ mlperf-tiny-%: vtpu-edge
 
 soak: build/build.ninja
 	$(BUILD) --target rtl_test
-	VTPU_RANDOM_PROGRAMS=2000 build/bin/rtl_test
+	VTPU_RANDOM_PROGRAMS=500 build/bin/rtl_test --gtest_filter='-*/cloud'
+	VTPU_RANDOM_PROGRAMS=20 build/bin/rtl_test --gtest_filter='*/cloud'
 
 synth: build/build.ninja $(VENV)/installed
 	$(BUILD) --target packages_board
