@@ -11,7 +11,7 @@ add_custom_command(
 
 vtpu_library(import
   SOURCES ${schema_dir}/schema_generated.h import.cc
-          tflite.cc tflite/activation.cc tflite/arithmetic.cc tflite/byte_functions.cc tflite/conversions.cc
+          tflite.cc tflite/activation.cc tflite/arithmetic.cc tflite/conversions.cc
           tflite/fixed_point.cc tflite/functions.cc tflite/indexing.cc tflite/layout.cc tflite/model.cc
           tflite/operation.cc tflite/pooling.cc tflite/products.cc tflite/reductions.cc tflite/resize.cc
           tflite/rules.cc tflite/softmax.cc tflite/weighted.cc

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "sw/import/tflite/byte_functions.h"
 #include "sw/import/tflite/rules.h"
+#include "sw/ops/byte_function.h"
 
 namespace vtpu {
 namespace tflite {
@@ -92,17 +92,15 @@ class Lowering : public NodeLowering {
       if (!input && !name.empty()) throw InputError("the tensor '{}' is never written", name);
       inputs.push_back(input ? std::optional(Value(graph_, *input)) : std::nullopt);
     }
-    const auto lower = [&](const Inputs& values) {
-      return rule.lower(Operation(model_, op, graph_, values));
-    };
-    const Results results = rule.elementwise ? byte_functions_.Apply(inputs, lower) : lower(inputs);
+    const Results results = rule.lower(Operation(model_, op, graph_, inputs));
     if (results.size() != op.outputs.size())
       throw InputError("it has {} results, but the model declares {}", results.size(), op.outputs.size());
     for (size_t i = 0; i < results.size(); ++i) RequireDeclaredType(op.outputs[i], results[i].type());
     for (size_t i = 0; i < results.size(); ++i) {
       const int32_t tensor = op.outputs[i];
-      graph_.NameTensor(model_.Name(tensor), results[i].id(), model_.TensorQuantization(tensor));
-      Define(tensor, results[i].id());
+      const Value result = ops::AsTable(results[i]).value_or(results[i]);
+      graph_.NameTensor(model_.Name(tensor), result.id(), model_.TensorQuantization(tensor));
+      Define(tensor, result.id());
     }
   }
 
@@ -135,7 +133,6 @@ class Lowering : public NodeLowering {
   const Model& model_;
   graph::Graph& graph_;
   std::map<int32_t, graph::NodeId> nodes_;  // By tensor.
-  ByteFunctions byte_functions_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "sw/ops/byte_function.h"
 #include "sw/ops/math.h"
 #include "sw/ops/network.h"
 #include "sw/ops/quantize.h"
@@ -158,6 +159,39 @@ TEST_P(OpsTest, Quantization) {
   const auto square = [](int32_t byte) { return byte * std::abs(byte); };
   Expect(Tabulate(Input(kInt8, {-128, -1, 127}), kInt16, square), kInt16, {-16384, -1, 16129});
   Expect(Tabulate(Input(kUint8, {0, 255}), kFloat32, square), kFloat32, {0, 65025});
+}
+
+TEST_P(OpsTest, AChainOnOneByteIsOneTable) {
+  for (const DType dtype : {kInt8, kUint8}) {
+    const Range range = RangeOf(dtype);
+    const Array byte = Random({dtype, {3, 50}}, range.min, range.max);
+    const Value halved = Quantize(Dequantize(byte, 0.5, 3), 1, 0, kInt8);
+    const Value chain = Cast(halved, kFloat32) * Cast(byte, kFloat32);
+    const std::optional<Value> table = AsTable(chain);
+    ASSERT_TRUE(table);
+    EXPECT_EQ(graph_.node(table->id()).operands, std::vector{byte.id()});
+    Expect(*table, chain.type(), [&](const Index& i) { return std::nearbyint((byte(i) - 3) / 2) * byte(i); });
+    EXPECT_EQ(AsTable(Quantize(Dequantize(byte, 0.3, 7), 0.3, 7, dtype)).value().id(), byte.id());
+  }
+}
+
+TEST(AsTableTest, NeedsOneByteAndSingleNumbers) {
+  graph::Graph graph;
+  const auto in = [&](DType dtype) { return Value(graph, graph.AddInput("in", {dtype, {3}})); };
+  const Value byte = in(kInt8);
+  const Value one = Constant(graph, std::vector<int8_t>{1});
+  EXPECT_TRUE(AsTable(byte + one));
+  EXPECT_FALSE(AsTable(byte));
+  EXPECT_FALSE(AsTable(one + one));
+  EXPECT_FALSE(AsTable(byte + in(kInt8)));
+  EXPECT_FALSE(AsTable(byte + Reverse(byte, {0})));
+  EXPECT_FALSE(AsTable(byte + Constant(graph, std::vector<int8_t>{1, 2, 3})));
+  EXPECT_FALSE(AsTable(byte + Pad(one, {{1, 1}})));
+  EXPECT_FALSE(AsTable(Cast(byte, kInt64)));
+  EXPECT_FALSE(AsTable(in(kInt16) + 1));
+  // The table starts where two tensors have become one.
+  const Value sum = byte + in(kInt8);
+  EXPECT_EQ(graph.node(AsTable(Cast(sum * sum, kInt32)).value().id()).operands, std::vector{sum.id()});
 }
 
 }  // namespace

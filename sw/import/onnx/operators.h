@@ -14,8 +14,7 @@ namespace vtpu::onnx {
 // What lets an operator stay on a quantized input's bytes.
 enum class Kind : uint8_t {
   kOther,
-  kElementwise,  // It can be tabulated.
-  kMovement,     // Its results are elements of input 0, or positions in it.
+  kMovement,  // Its results are elements of input 0, or positions in it.
 };
 
 using Lowering = std::function<Results(Operation&)>;

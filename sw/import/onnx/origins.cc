@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "sw/ops/byte_function.h"
 #include "sw/ops/quantize.h"
 #include "sw/ops/reduce.h"
 #include "sw/ops/shape.h"
@@ -25,13 +26,6 @@ Value QuantizeFloats(Value real, const Target& target) {
   const Value bytes =
       ops::Quantize(real, target.quantization.scale, target.quantization.zero_point, target.dtype);
   return target.max - target.min < 255 ? ops::Clamp(bytes, target.min, target.max) : bytes;
-}
-
-Value LookUp(const Origins::Table& table, const Target& target) {
-  const std::vector<int64_t> entries = ops::Integers(QuantizeFloats(table.reals, target));
-  const int32_t lowest = ops::RangeOf(table.bytes.dtype()).min;
-  if (entries == ops::AxisRange(lowest, lowest + 256)) return table.bytes;
-  return ops::Tabulate(table.bytes, target.dtype, [&](int32_t byte) { return entries[byte - lowest]; });
 }
 
 // The one axis along which the parameter changes, or any if it never does. None if there are several.
@@ -148,12 +142,6 @@ Value Origins::Decode(const Encoded& encoded) {
   encodings_.emplace(real.id(), encoded);
   if (const std::optional<Quantization> fixed = encoded.Fixed(); fixed && !real.IsConstant()) {
     quantizations_.emplace(encoded.integers.id(), *fixed);
-    std::vector<float> reals;
-    const int32_t lowest = ops::RangeOf(encoded.integers.dtype()).min;
-    for (int32_t byte = lowest; byte < lowest + 256; ++byte) {
-      reals.push_back(static_cast<float>(byte - fixed->zero_point) * fixed->scale);
-    }
-    Remember(real, Table{encoded.integers, ops::Constant(real.graph(), reals)});
   }
   return real;
 }
@@ -168,8 +156,6 @@ const Encoded* Origins::FindSums(Value real) const {
   return encoded != nullptr && encoded->integers.dtype() == DType::kInt32 ? encoded : nullptr;
 }
 
-const Origins::Table* Origins::FindTable(Value real) const { return FindIn(tables_, real); }
-
 Value Origins::Quantize(Value real, Value scale, Value zero) {
   const std::optional<Quantization> fixed = FixedQuantization(scale, zero);
   if (!fixed) return ops::Quantize(real, scale, zero, zero.dtype());
@@ -180,7 +166,8 @@ Value Origins::Quantize(Value real, Value scale, Value zero) {
 }
 
 Value Origins::Quantize(Value real, const Target& target) const {
-  if (const Table* table = FindTable(real)) return LookUp(*table, target);
+  if (const std::optional<Value> table = ops::AsTable(real))
+    return ops::AsTable(QuantizeFloats(*table, target)).value();
   std::optional<Value> bytes;
   if (const Shortcut* shortcut = FindIn(shortcuts_, real)) bytes = (*shortcut)(target);
   if (const Encoded* sums = FindSums(real); sums != nullptr && !bytes) bytes = Requantize(*sums, target);

@@ -48,21 +48,13 @@ class Origins {
   // A way to quantize a value without its float form, which may not suit every target.
   using Shortcut = std::function<std::optional<ops::Value>(const Target&)>;
 
-  // A function of one byte.
-  struct Table {
-    ops::Value bytes;
-    ops::Value reals;  // A constant with an entry for each byte, from the lowest.
-  };
-
   // The float form, which remembers the integers.
   ops::Value Decode(const Encoded& encoded);
 
   // Null if the value has no such origin.
   const Encoded* FindBytes(ops::Value real) const;
   const Encoded* FindSums(ops::Value real) const;
-  const Table* FindTable(ops::Value real) const;
 
-  void Remember(ops::Value real, const Table& table) { tables_.emplace(real.id(), table); }
   void Remember(ops::Value real, Shortcut shortcut) { shortcuts_.emplace(real.id(), std::move(shortcut)); }
 
   // As QuantizeLinear, to the zero point's type. A result that skips the float form is within one step of it.
@@ -85,7 +77,6 @@ class Origins {
   void RememberSum(ops::Value sum, ops::Value a, ops::Value b, int sign_of_b);
 
   std::map<graph::NodeId, Encoded> encodings_;
-  std::map<graph::NodeId, Table> tables_;
   std::map<graph::NodeId, Shortcut> shortcuts_;
   std::map<graph::NodeId, Quantization> quantizations_;
 };

@@ -22,35 +22,11 @@ std::optional<Results> MoveBytes(const Rule& rule, Operation& op) {
   return results;
 }
 
-// If all that an elementwise operator reads follows from one byte, lowers it again on every value of that
-// byte.
-void RememberTable(const Rule& rule, Operation op, Value result) {
-  std::optional<Value> bytes;
-  for (size_t i = 0; i < op.num_inputs(); ++i) {
-    if (!op.HasInput(i)) continue;
-    const Value input = op.Input(i);
-    if (const Origins::Table* table = op.origins().FindTable(input)) {
-      if (bytes && bytes->id() != table->bytes.id()) return;
-      bytes = table->bytes;
-      op.Substitute(i, table->reals);
-    } else if (input.IsConstant() && input.num_elements() == 1) {
-      op.Substitute(i, ops::Reshape(input, {}));
-    } else {
-      return;
-    }
-  }
-  if (!bytes || result.type() != TensorType{DType::kFloat32, bytes->shape()}) return;
-  const Value reals = std::get<Value>(rule.lower(op).front());
-  op.origins().Remember(result, Origins::Table{*bytes, ops::Constant(op.graph(), reals.Evaluate())});
-}
-
 Results Run(const Rule& rule, Operation& op) {
   if (rule.kind == Kind::kMovement) {
     if (std::optional<Results> results = MoveBytes(rule, op)) return *std::move(results);
   }
-  Results results = rule.lower(op);
-  if (rule.kind == Kind::kElementwise) RememberTable(rule, op, std::get<Value>(results.front()));
-  return results;
+  return rule.lower(op);
 }
 
 }  // namespace

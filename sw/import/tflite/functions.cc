@@ -1,4 +1,4 @@
-// Elementwise operators with one input. byte_functions.h makes a table of each quantized one, so their steps
+// Elementwise operators with one input. ops::AsTable() makes a table of each quantized one, so their steps
 // cost the chip nothing.
 #include <algorithm>
 #include <cmath>

@@ -15,11 +15,8 @@ Kinds KindOf(schema::TensorType type) {
 const Rule* FindRule(Code code) {
   static const std::map<Code, Rule> kRules = [] {
     std::map<Code, Rule> rules;
-    for (const auto family : {ArithmeticRules, ConversionRules, FunctionRules}) {
-      for (const Rule& rule : family()) rules.emplace(rule.code, rule).first->second.elementwise = true;
-    }
-    for (const auto family : {IndexingRules, LayoutRules, PoolingRules, ProductRules, ReductionRules,
-                              ResizeRules, SoftmaxRules}) {
+    for (const auto family : {ArithmeticRules, ConversionRules, FunctionRules, IndexingRules, LayoutRules,
+                              PoolingRules, ProductRules, ReductionRules, ResizeRules, SoftmaxRules}) {
       for (const Rule& rule : family()) rules.emplace(rule.code, rule);
     }
     return rules;

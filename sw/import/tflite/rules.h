@@ -31,17 +31,14 @@ struct Rule {
   Kinds kinds;    // That its data may have.
   size_t inputs;  // At most.
   std::function<Results(const Operation&)> lower;
-  size_t data = 0;           // The input that is its data.
-  bool elementwise = false;  // Each element of its result depends only on the same element of its inputs.
+  size_t data = 0;  // The input that is its data.
 };
 
 using Rules = std::vector<Rule>;
 
-// These are elementwise.
 Rules ArithmeticRules();
 Rules ConversionRules();
 Rules FunctionRules();
-
 Rules IndexingRules();
 Rules LayoutRules();
 Rules PoolingRules();

@@ -147,16 +147,6 @@ Lowering QLinearUnary(const std::function<Value(Operation&, Value)>& function) {
   return [=](Operation& op) { return Quantized(op, function(op, Decoded(op, 0)), 3); };
 }
 
-Lowering QLinearTable(const std::function<Value(Operation&, Value)>& function) {
-  return QLinearUnary([=](Operation& op, Value x) {
-    const Value y = function(op, x);
-    if (const Origins::Table* table = op.origins().FindTable(x)) {
-      op.origins().Remember(y, Origins::Table{table->bytes, function(op, table->reals)});
-    }
-    return y;
-  });
-}
-
 Lowering QLinearPool(const std::function<Value(Operation&, Value)>& pool) {
   return [=](Operation& op) -> Results {
     if (!op.Flag("channels_last")) return QLinearUnary(pool)(op);
@@ -208,9 +198,9 @@ Rules QuantizationRules() {
       {"com.microsoft.QGemm", 1, QGemm},
       {"com.microsoft.QLinearAdd", 1, QLinearBinary(&Origins::Add)},
       {"com.microsoft.QLinearMul", 1, QLinearBinary(&Origins::Multiply)},
-      {"com.microsoft.QLinearSigmoid", 1, QLinearTable([](Operation&, Value x) { return ops::Sigmoid(x); })},
+      {"com.microsoft.QLinearSigmoid", 1, QLinearUnary([](Operation&, Value x) { return ops::Sigmoid(x); })},
       {"com.microsoft.QLinearLeakyRelu", 1,
-       QLinearTable([](Operation& op, Value x) { return ops::LeakyRelu(x, op.Float("alpha", 0.01F)); })},
+       QLinearUnary([](Operation& op, Value x) { return ops::LeakyRelu(x, op.Float("alpha", 0.01F)); })},
       {"com.microsoft.QLinearSoftmax", 1, QLinearUnary(SoftmaxOfItsOpset)},
       {"com.microsoft.QLinearAveragePool", 1,
        QLinearPool([](Operation& op, Value x) { return AveragePool(op, x, true); })},
