@@ -128,6 +128,7 @@ class Lowering : public NodeLowering {
     }
     if (declared != actual)
       throw InputError("the result is {}, but the model declares {}", ToString(actual), ToString(declared));
+    RequireUsableSize(model_.Name(tensor), actual);
   }
 
   const Model& model_;

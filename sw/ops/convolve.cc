@@ -117,6 +117,7 @@ struct TransposedAxis {
     if (size < 0)
       throw InputError("the padding crops more than the result's {} entries",
                        size + axis.pad_before + axis.pad_after);
+    RequireListable(axis.stride);
     const int64_t first_position = FloorQuotient(axis.pad_before, axis.stride);
     cropped = axis.pad_before - (first_position * axis.stride);
     positions = (cropped + size + axis.stride - 1) / axis.stride;

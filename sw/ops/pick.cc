@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sw/ops/shape.h"
+#include "sw/support/error.h"
 
 namespace vtpu::ops {
 namespace {
@@ -56,6 +57,14 @@ std::vector<Stretch> FindStretches(std::span<const int64_t> indices) {
 }
 
 }  // namespace
+
+void RequireListable(int64_t entries) {
+  constexpr int64_t kMaxEntries = 1 << 24;
+  if (entries > kMaxEntries) {
+    throw InputError("an axis of {} entries is more than the {} that this operation supports", entries,
+                     kMaxEntries);
+  }
+}
 
 graph::Access IdentityAccess(int64_t rank, int64_t num_loops) {
   graph::Access access;

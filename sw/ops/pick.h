@@ -8,6 +8,10 @@
 
 namespace vtpu::ops {
 
+// Some operations list the entries of an axis on the host. This refuses an axis too long for that, which a
+// few damaged bytes of a model can ask for.
+void RequireListable(int64_t entries);
+
 // The access that gives axis i to loop i.
 graph::Access IdentityAccess(int64_t rank, int64_t num_loops);
 

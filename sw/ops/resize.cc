@@ -16,6 +16,7 @@ void RequireEntries(Value x, int64_t axis, int64_t size) {
   if (size < 0 || (size > 0 && x.size(axis) == 0)) {
     throw InputError("axis {} of {} cannot be resized to {}", axis, ToString(x.shape()), size);
   }
+  RequireListable(size);
 }
 
 // A place that misses an entry or a midpoint only by the rounding of the grid's numbers is on it.
@@ -147,7 +148,9 @@ Value ResizeNearest(Value x, int64_t axis, const Grid& grid, Nearest rule) {
 Value Resize(Value x, int64_t axis, const Grid& grid, const Interpolation& interpolation) {
   RequireEntries(x, axis, grid.size);
   const double stretch = interpolation.antialias ? std::max(std::abs(grid.step), 1.0) : 1;
-  const auto reach = static_cast<int64_t>(std::ceil((interpolation.cubic ? 2 : 1) * stretch));
+  const auto reach =
+      static_cast<int64_t>(std::ceil((interpolation.cubic ? 2 : 1) * std::min(stretch, 0x1p60)));
+  RequireListable(reach);
   std::vector<std::vector<Tap>> taps(grid.size);
   for (int64_t i = 0; i < grid.size; ++i) {
     const double place = Place(grid, i);

@@ -275,6 +275,13 @@ Value Iota(graph::Graph& graph, const TensorType& type, int64_t axis) {
   return Broadcast(Along(Cast(counting, type.dtype), axis, rank), type.shape);
 }
 
+Value ElementIndices(graph::Graph& graph, const Shape& shape) {
+  Value indices = Full(graph, {DType::kInt32, {}}, 0);
+  for (const int64_t size : shape)
+    indices = Fma(Unsqueeze(indices, {-1}), size, Iota(graph, {DType::kInt32, {size}}, 0));
+  return indices;
+}
+
 Value DepthToSpace(Value x, int64_t block, Channels channels, BlockOrder order) {
   return MoveBlocks(x, block, channels, order, true);
 }

@@ -63,6 +63,8 @@ Value Pad(Value x, const std::vector<Padding>& padding, PadMode mode);
 
 // Each element's index along `axis`.
 Value Iota(graph::Graph& graph, const TensorType& type, int64_t axis);
+// Each element's index among all of them in row-major order, as an int32.
+Value ElementIndices(graph::Graph& graph, const Shape& shape);
 
 // Whether the position in a block changes slower than the channel (ONNX's DCR, and TensorFlow) or faster
 // (CRD, and PyTorch's pixel shuffle).

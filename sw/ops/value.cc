@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sw/graph/evaluate.h"
+#include "sw/ops/pick.h"
 #include "sw/ops/shape.h"
 #include "sw/support/error.h"
 #include "sw/tensor/element_cast.h"
@@ -80,6 +81,7 @@ Axes ResolveAxes(const Axes& axes, int64_t rank) {
 }
 
 Axes AxisRange(int64_t first, int64_t last) {
+  RequireListable(last - first);
   Axes axes(std::max<int64_t>(last - first, 0));
   std::iota(axes.begin(), axes.end(), first);
   return axes;

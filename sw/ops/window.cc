@@ -59,12 +59,14 @@ std::vector<int32_t> TapCountsAlong(const WindowAxis& axis, int64_t length, Coun
   const bool padded = counted == Counted::kImageAndPadding;
   const int64_t begin = padded ? -axis.pad_before : 0;
   const int64_t end = length + (padded ? axis.pad_after : 0);
+  RequireListable(axis.Positions(length));
   std::vector<int32_t> counts(axis.Positions(length));
   for (int64_t position = 0; position < std::ssize(counts); ++position) {
-    for (int64_t tap = 0; tap < axis.size; ++tap) {
-      const int64_t index = (position * axis.stride) + (tap * axis.dilation) - axis.pad_before;
-      if (index >= begin && index < end) ++counts[position];
-    }
+    const int64_t first = (position * axis.stride) - axis.pad_before;
+    const auto taps_before = [&](int64_t index) {
+      return std::clamp<int64_t>((index - first + axis.dilation - 1) / axis.dilation, 0, axis.size);
+    };
+    counts[position] = std::max<int64_t>(taps_before(end) - taps_before(begin), 0);
   }
   if (std::ranges::adjacent_find(counts, std::not_equal_to()) == counts.end()) counts.resize(1, 1);
   return counts;
@@ -136,8 +138,7 @@ Value ArgMaxPool(Value image, const Window& window, Channels channels) {
   const Sliding sliding(image, OverAllAxes(image, window, channels));
   const Value wide = Widen(image);
   const Value patches = sliding.Patches(wide, graph::Identity(graph::ReduceOp::kMax, wide.dtype()));
-  const Value numbered =
-      Reshape(Iota(image.graph(), {DType::kInt32, {image.num_elements()}}, 0), image.shape());
+  const Value numbered = ElementIndices(image.graph(), image.shape());
   const Axes taps = AxisRange(image.rank(), patches.rank());
   const Value found = Equal(patches, Max(patches, taps)) | IsNan(patches);
   return Squeeze(Min(Where(found, sliding.Patches(numbered, INT32_MAX), INT32_MAX), taps), taps);

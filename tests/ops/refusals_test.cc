@@ -54,5 +54,28 @@ TEST(OpsRefusalTest, NamesWhatDoesNotFit) {
   for (const auto& [build, message] : cases) EXPECT_THAT(build, Refuses(message));
 }
 
+// Listing any of these would exhaust the host's memory, or its patience.
+TEST(OpsRefusalTest, AnAxisTooLongToList) {
+  constexpr int64_t kHuge = int64_t{1} << 40;
+  graph::Graph graph;
+  const Value small(graph, graph.AddInput("small", {DType::kFloat32, {1, 1, 1}}));
+  const Value huge = Broadcast(small, {1, kHuge, 1});
+  const std::function<void()> cases[] = {
+      [&] { ArgMax(huge, 1); },
+      [&] { TopK(huge, 1, 1); },
+      [&] { OneHot(Cast(small, DType::kInt32), kHuge, 0); },
+      [&] { Pad(small, {{}, {0, kHuge}, {}}, PadMode::kReflect); },
+      [&] { AveragePool(huge, {{.size = 2}}, Channels::kLast); },
+      [&] { ResizeNearest(small, 1, {kHuge}, Nearest::kFloor); },
+      [&] { Resize(small, 1, {kHuge}); },
+      [&] { Resize(small, 1, {.size = 1, .step = kHuge}, {.antialias = true}); },
+      [&] { ConvolveTransposed(small, small, {{.stride = kHuge}}, Channels::kLast); },
+  };
+  for (const auto& build : cases) EXPECT_THAT(build, Refuses("is more than the 16777216"));
+
+  const WindowAxis wide = WindowAxis{.size = kHuge}.PaddedSame(1);
+  EXPECT_EQ(Integers(TapCounts(small, {wide}, Channels::kLast)), Axes{1});
+}
+
 }  // namespace
 }  // namespace vtpu::ops

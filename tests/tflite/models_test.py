@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from builder import input_quantization, integers, interpret, options
+from builder import Operator, Tensor, input_quantization, integers, interpret, model_file, options
 from operands import DRAWS, Graph
 from random_models import PRODUCTS, check, network, one_operator, presets, run
 
@@ -60,6 +60,18 @@ class OperatorsTest(unittest.TestCase):
             AssertionError, "(?s)status 2.*SOFTMAX 't1': its option number 1 is unknown"
         ):
             check(VTPU, graph, *ISA)
+
+    def test_a_huge_result_is_refused_by_name(self):
+        """These files declare no shape for it, so nothing contradicts the size."""
+        huge = integers([1 << 30])
+        for name, inputs, message in (
+            ("TILE", lambda x: [x, huge], r"'t2' is float32\[3221225472\], which is .*too large"),
+            ("MIRROR_PAD", lambda x: [x, integers([[0, 1 << 30]])], "an axis of 1073741824 entries"),
+        ):
+            x, y = Tensor(np.zeros(3, np.float32)), Tensor(np.zeros((), np.float32))
+            file = model_file([Operator(name, inputs(x), outputs=[y])], [x], [y])
+            with self.assertRaisesRegex(AssertionError, f"(?s)status 2.*{name} 't2': .*{message}"):
+                run(VTPU, file, [x.data], 1, ISA)
 
     def test_a_free_batch_axis_takes_any_size(self):
         graph = Graph(1, "int8")

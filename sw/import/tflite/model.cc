@@ -35,6 +35,15 @@ std::optional<DType> ToDType(schema::TensorType type) {
 
 }  // namespace
 
+void RequireUsableSize(const std::string& name, const TensorType& type) {
+  // The format counts elements in an int32, and the chip's addresses have 32 bits.
+  if (std::ranges::any_of(type.shape, [](int64_t size) { return size < 0; }) ||
+      type.num_elements() > std::numeric_limits<int32_t>::max() ||
+      type.num_elements() * SizeOf(type.dtype) > std::numeric_limits<uint32_t>::max()) {
+    throw InputError("the tensor '{}' is {}, which is negative or too large", name, ToString(type));
+  }
+}
+
 std::string TypeName(schema::TensorType type) {
   const std::string name = EnumNameTensorType(type);
   return name.empty() ? fmt::format("type {}", static_cast<int>(type)) : name;
@@ -127,10 +136,7 @@ TensorType Model::Type(int32_t index) const {
   if (const auto reason = WhyUnsupported(index)) throw InputError("{}", *reason);
   const schema::TensorT& entry = tensor(index);
   TensorType type{*ToDType(entry.type), {entry.shape.begin(), entry.shape.end()}};
-  if (std::ranges::any_of(type.shape, [](int64_t size) { return size < 0; }) ||
-      type.num_elements() > std::numeric_limits<int32_t>::max()) {
-    throw InputError("the tensor '{}' is {}, which is negative or too large", Name(index), ToString(type));
-  }
+  RequireUsableSize(Name(index), type);
   return type;
 }
 

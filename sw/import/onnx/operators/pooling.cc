@@ -22,8 +22,8 @@ ops::Window PoolWindow(Operation& op, Value image) {
 Value ColumnMajor(Value indices, Value image) {
   Axes order = ops::AxisRange(0, image.rank());
   std::reverse(order.begin() + 2, order.end());
-  const Value counter = ops::Iota(image.graph(), {DType::kInt32, {image.num_elements()}}, 0);
-  const Value positions = ops::Transpose(ops::Reshape(counter, ops::Transpose(image, order).shape()), order);
+  const Value positions =
+      ops::Transpose(ops::ElementIndices(image.graph(), ops::Transpose(image, order).shape()), order);
   return ops::Take(ops::Reshape(positions, {-1}), indices, 0);
 }
 
