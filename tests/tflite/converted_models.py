@@ -13,6 +13,12 @@ from random_models import run
 TOLERANCES = {"float": 1e-3, "float16": 1e-3, "hybrid": 5e-2, "int8": 0, "uint8": 0}
 
 
+def relative_error(result, expected):
+    assert (result.shape, result.dtype) == (expected.shape, expected.dtype)
+    expected = expected.astype(float)
+    return np.abs(result - expected).max() / np.abs(expected).max()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vtpu", type=lambda path: Path(path).resolve())
@@ -26,10 +32,8 @@ def main():
             x = quantized(x, *input_quantization(file), np.uint8).data
         expected = interpret(packed(ModelT.InitFromPackedBuf(file)), [x])
         results = run(options.vtpu, file, [x], len(expected), ["--precision", "highest", *arguments])
-        error = max(
-            np.abs(a.astype(float) - b).max() / np.abs(b).max()
-            for a, b in zip(results, expected, strict=True)
-        )
+        # Python's own max() can pass over a NaN.
+        error = np.max([relative_error(a, b) for a, b in zip(results, expected, strict=True)])
         passed = error <= TOLERANCES[conversion]
         print(
             f"{path.stem}: off by {error:.2g} of the largest value{'' if passed else ', which is too much'}"
