@@ -1,6 +1,7 @@
 #include "sw/ops/quantize.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -17,6 +18,22 @@ Value Converted(graph::Graph& graph, Operand operand, DType dtype) {
 
 double Lowest(DType dtype) { return graph::Identity(graph::ReduceOp::kMax, dtype); }
 double Highest(DType dtype) { return graph::Identity(graph::ReduceOp::kMin, dtype); }
+
+int32_t Bits(float real) { return std::bit_cast<int32_t>(real); }
+
+// For each n, the bits of the largest float x for which round(x / scale) is at most n.
+Tensor Thresholds(float scale, Ties ties) {
+  const auto round = [&](float real) {
+    return ties == Ties::kToEven ? std::nearbyint(real) : std::round(real);
+  };
+  std::vector<int32_t> thresholds;
+  for (int32_t n = 0; n < graph::Lookup::kMaxEntries; ++n) {
+    int32_t bits = Bits((n + 0.5F) * scale) + 2;
+    while (round(std::bit_cast<float>(bits) / scale) > n) --bits;
+    thresholds.push_back(bits);
+  }
+  return Tensor::Of({std::ssize(thresholds)}, thresholds);
+}
 
 }  // namespace
 
@@ -36,6 +53,27 @@ Value Quantize(Value x, Operand scale, Operand zero_point, DType dtype, Ties tie
   }
   const Value whole = Clamp(NearestInteger(steps, ties), -(1 << 30), 1 << 30);
   return Cast(Clamp(whole + zero, range.min, range.max), dtype);
+}
+
+// The bits of positive floats are in the floats' order, so a threshold can settle an estimate made from the
+// mantissa.
+Value StepsByIntegers(Value x, float scale, Ties ties) {
+  constexpr int kMantissaBits = 23;
+  constexpr int32_t kOne = 1 << kMantissaBits;
+  if (!std::isnormal(scale / 4) || !std::isnormal(scale * 256))
+    throw InputError("the scale {} is out of range", scale);
+  const Value bits = Bitcast(x, DType::kInt32);
+  const Value size = Clamp(bits & INT32_MAX, Bits(scale / 4), Bits(scale * 255.75F));
+
+  int power = 0;
+  const auto [multiplier, exponent] = graph::ToFixedPoint(1 / std::frexp(double{scale}, &power));
+  // In eighths, so that the rounding of kRescale leaves the estimate at the answer or one below it.
+  const Value shift = (size >> kMantissaBits) + (exponent - power - 127 - kMantissaBits + 3);
+  const Value mantissa = (size & (kOne - 1)) | kOne;
+  const Value estimate = Apply(graph::ElementwiseOp::kRescale, {mantissa, multiplier, shift}) >> 3;
+  const Value threshold = LookUp(estimate, Thresholds(scale, ties));
+  const Value steps = estimate + Cast(threshold < size, DType::kInt32);
+  return Where(bits < 0, -steps, steps);
 }
 
 Value Dequantize(Value q, Operand scale, Operand zero_point) {

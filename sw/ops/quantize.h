@@ -21,6 +21,9 @@ Range RangeOf(DType dtype);
 
 // Round(x / scale) + zero_point, saturated to `dtype`. A zero point is of any integer type.
 Value Quantize(Value x, Operand scale, Operand zero_point, DType dtype, Ties ties = Ties::kToEven);
+// Round(x / scale) for a float32, as an int32 of up to 256 either way. It is exact, and needs no floating
+// point on the chip.
+Value StepsByIntegers(Value x, float scale, Ties ties);
 // The result has the scale's type, or is a float32 if that is a number.
 Value Dequantize(Value q, Operand scale, Operand zero_point);
 
