@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
+#include <string_view>
 
 #include "sw/graph/graph.h"
 #include "sw/isa/chip_config.h"
@@ -18,6 +20,10 @@ struct CompileOptions {
   bool fuse = true;                 // Without it, each node is computed and stored on its own.
   Precision precision = Precision::kDefault;
 };
+
+// The nodes that an output depends on and this chip cannot run, each with the reason.
+std::map<graph::NodeId, std::string_view> FindUnsupported(const graph::Graph& graph,
+                                                          const isa::ChipConfig& chip);
 
 // The program's inputs, outputs and layers are the graph's, in the same order. The same arguments give the
 // same bytes. Throws one InputError that lists every node which this chip cannot run.

@@ -7,7 +7,8 @@
 #include "sw/support/error.h"
 #include "sw/support/printable.h"
 
-namespace vtpu::compiler {
+namespace vtpu {
+namespace compiler {
 namespace {
 
 // BF16 lanes are widened, which takes floating point.
@@ -32,13 +33,9 @@ std::string_view WhyNot(const graph::Graph& graph, const graph::Node& node, cons
 }  // namespace
 
 void RefuseUnsupported(const graph::Graph& graph, const isa::ChipConfig& chip) {
-  const std::vector<size_t> uses = CountUses(graph);
   std::set<std::pair<graph::LayerId, std::string_view>> refusals;
-  for (NodeId id = 0; id < graph.nodes().size(); ++id) {
-    if (uses[id] == 0 || graph.IsConstant(id)) continue;
-    const std::string_view reason = WhyNot(graph, graph.node(id), chip);
-    if (!reason.empty()) refusals.emplace(graph.node(id).layer, reason);
-  }
+  for (const auto& [id, reason] : FindUnsupported(graph, chip))
+    refusals.emplace(graph.node(id).layer, reason);
   if (refusals.empty()) return;
   std::string lines;
   for (const auto& [id, reason] : refusals) {
@@ -48,4 +45,18 @@ void RefuseUnsupported(const graph::Graph& graph, const isa::ChipConfig& chip) {
   throw InputError("the chip '{}' cannot run these operators:{}", chip.name, lines);
 }
 
-}  // namespace vtpu::compiler
+}  // namespace compiler
+
+std::map<graph::NodeId, std::string_view> FindUnsupported(const graph::Graph& graph,
+                                                          const isa::ChipConfig& chip) {
+  const std::vector<size_t> uses = compiler::CountUses(graph);
+  std::map<graph::NodeId, std::string_view> reasons;
+  for (graph::NodeId id = 0; id < graph.nodes().size(); ++id) {
+    if (uses[id] == 0 || graph.IsConstant(id)) continue;
+    const std::string_view reason = compiler::WhyNot(graph, graph.node(id), chip);
+    if (!reason.empty()) reasons.emplace(id, reason);
+  }
+  return reasons;
+}
+
+}  // namespace vtpu
