@@ -1,170 +1,22 @@
-// The command line's grammar. CLI11 is slow to compile, so no other file includes it.
+// The commands, and the options that only one of them has.
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <charconv>
 #include <cstdio>
-#include <limits>
-#include <new>
-#include <system_error>
 
 #include "sw/cli/commands.h"
+#include "sw/cli/options.h"
 #include "sw/support/error.h"
-#include "sw/support/printable.h"
 
 namespace vtpu::cli {
 namespace {
 
 constexpr const char* kModelHelp =
     "An .onnx or .tflite model, a compiled .vtpu program, or assembly in a .s file";
-constexpr const char* kChipHelp = "The preset. Otherwise the one that the program names, or edge";
-
-// CLI11's own checks let NaN pass, and read 010 as octal.
-template <typename Number>
-CLI::Validator Between(Number least, Number most = std::numeric_limits<Number>::max()) {
-  const auto check = [=](std::string& text) {
-    Number number{};
-    const char* const last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, number);
-    if (error != std::errc{} || end != last || !(number >= least && number <= most)) {
-      const std::string limit =
-          most == std::numeric_limits<Number>::max() ? "up" : fmt::format("to {}", most);
-      return fmt::format("'{}' is not a {}number from {} {}", text, std::integral<Number> ? "whole " : "",
-                         least, limit);
-    }
-    text = fmt::to_string(number);
-    return std::string();
-  };
-  return {check, ""};
-}
-
-// The other options choose what a board has already, so --port rules them out.
-CLI::Option* AddPortOptions(CLI::App& command, BoardPort& port, std::initializer_list<const char*> others) {
-  const auto is_named = [](const std::string& path) { return path.empty() ? "the name is empty" : ""; };
-  CLI::Option* const path =
-      command.add_option("--port", port.path, "A board's serial port")->type_name("DEVICE")->check(is_named);
-  command.add_option("--baud", port.baud, "The port's rate. Otherwise each board's is tried")
-      ->transform(Between<uint32_t>(1))
-      ->needs(path);
-  for (const char* other : others) path->excludes(other);
-  return path;
-}
-
-void AddWaveOptions(CLI::App& command, WaveOptions& options) {
-  CLI::Option_group& group = *command.add_option_group("Waveforms");
-  CLI::Option* const wave =
-      group.add_option("--wave", options.path, "Writes a waveform, and FILE.gtkw for GTKWave")
-          ->type_name("FILE.fst|vcd");
-  CLI::Option* const fault = group
-                                 .add_option("--wave-before-fault", options.before_fault,
-                                             "Only this many cycles, up to a fault or a time-out")
-                                 ->type_name("CYCLES")
-                                 ->transform(Between<uint64_t>(1))
-                                 ->needs(wave);
-  for (CLI::Option* limit :
-       {group.add_option("--wave-cycles", options.cycles, "Only these cycles")->type_name("FIRST:LAST"),
-        group.add_option("--wave-layer", options.layer, "Only this layer")->type_name("NAME"),
-        group.add_option("--wave-sample", options.sample, "Of this sample. Otherwise of sample 0")
-            ->transform(Between<int64_t>(0))}) {
-    limit->needs(wave)->excludes(fault);
-  }
-}
-
-void AddPrecision(CLI::App& command, ModelOptions& options) {
-  const auto set = [&options](const std::string& name) {
-    options.precision = name == "highest" ? Precision::kHighest : Precision::kDefault;
-  };
-  command
-      .add_option_function<std::string>("--precision", set, "Float products in BF16, or as good as in FP32")
-      ->check(CLI::IsMember({"default", "highest"}));
-}
-
-void AddModelOptions(CLI::App& command, ModelOptions& options, const char* input_help) {
-  command.add_option("-i,--input", options.inputs, input_help)->type_name("[NAME=]FILE");
-  command
-      .add_option("--shape", options.shapes, "Of an input, such as 1x3x224x224, or the size of a named axis")
-      ->type_name("[NAME=]SIZES");
-  command.add_option("--cut", options.cut, "Makes these tensors the outputs")->type_name("TENSOR");
-  AddPrecision(command, options);
-}
-
-void AddPictureOptions(CLI::App& command, PictureOptions& options) {
-  constexpr double kMost = std::numeric_limits<float>::max();
-  CLI::Option_group& group = *command.add_option_group("Pictures");
-  const auto set_resize = [&options](std::string how) {
-    options.stretch = how == "stretch";
-    if (options.stretch) return;
-    if (!Between<int64_t>(1, 1 << 16)(how).empty()) {
-      throw InputError("--resize takes 'stretch', or the shorter side's pixels, not '{}'", how);
-    }
-    options.shorter_side = std::stoll(how);
-  };
-  group
-      .add_option_function<std::string>("--resize", set_resize,
-                                        "The shorter side before the crop. Otherwise just enough")
-      ->type_name("PIXELS|stretch");
-  const auto set_range = [&options](const std::vector<double>& ends) { options.range = {ends[0], ends[1]}; };
-  for (CLI::Option* option :
-       {group.add_option_function<std::vector<double>>("--range", set_range, "The values of black and white")
-            ->type_name("LOW,HIGH")
-            ->expected(2),
-        group.add_option("--mean", options.mean, "Is then subtracted")->type_name("X[,Y,Z]")}) {
-    option->delimiter(',')->transform(Between(-kMost, kMost));
-  }
-  group.add_option("--std", options.deviation, "Then divides")
-      ->type_name("X[,Y,Z]")
-      ->delimiter(',')
-      ->transform(Between(1e-9));
-  group.add_flag("--bgr", options.bgr, "The model takes blue first");
-}
-
-void AddRunOptions(CLI::App& command, RunOptions& options) {
-  command
-      .add_option("-o,--output", options.outputs, "Writes an output as .npy, or cuts the model at a tensor")
-      ->type_name("[NAME=]FILE");
-  command.add_option("--expect", options.expected, "Compares an output with a .npy or .pb file")
-      ->type_name("[NAME=]FILE");
-  command.add_option("--atol", options.tolerance.absolute, "Absolute tolerance of --expect")
-      ->transform(Between(0.0));
-  command.add_option("--rtol", options.tolerance.relative, "Relative tolerance of --expect")
-      ->transform(Between(0.0));
-  command
-      .add_option("--report", options.reports, "Writes the measurements, or a page on what limits each layer")
-      ->type_name("FILE.json|html")
-      ->allow_extra_args(false);
-  command.add_option("--timeline", options.timeline, "Writes what each unit does when, for Perfetto")
-      ->type_name("FILE.json");
-  command.add_option("--chip", options.chip, kChipHelp)->type_name("PRESET");
-  const auto set_backend = [&](const std::string& name) {
-    options.backend = static_cast<Backend>(std::ranges::find(kBackendNames, name) - kBackendNames.begin());
-  };
-  command
-      .add_option_function<std::string>("--backend", set_backend,
-                                        "The RTL (default), the ISA model, or the board on --port")
-      ->check(CLI::IsMember(std::vector<std::string>(kBackendNames.begin(), kBackendNames.end())));
-  command
-      .add_option("--memory", options.memory, "The clock and the memory's timing. Otherwise HBM2 at 1 GHz")
-      ->type_name("FILE|ideal");
-  command.add_option("--max-cycles", options.max_cycles, "Stops a sample that takes more cycles")
-      ->transform(Between<uint64_t>(1));
-  command.add_option("--timeout", options.timeout_seconds, "Stops a sample that takes the host longer")
-      ->type_name("SECONDS")
-      ->transform(Between(0.001));
-  command
-      .add_option("--stress", options.stress_seed, "Starts the chip in a random state, and stalls its buses")
-      ->type_name("SEED")
-      ->transform(Between<uint32_t>(0, std::numeric_limits<uint32_t>::max()));
-  command.add_flag("--compare", options.compare, "Finds where the RTL first differs from the ISA model");
-  command.add_option("--dump", options.dump, "Writes every tensor of the model as .npy")->type_name("FOLDER");
-  AddPortOptions(command, options.port, {"--chip", "--memory", "--stress"});
-  AddWaveOptions(command, options.wave);
-}
 
 CLI::App& AddFileCommand(CLI::App& app, const char* name, const char* help, FileOptions& options,
                          void (*action)(const FileOptions&)) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("--chip", options.chip, kChipHelp)->type_name("PRESET");
+  AddChip(command, options.chip);
   command.callback([&options, action] { action(options); });
   return command;
 }
@@ -252,6 +104,8 @@ void AddBoardCommands(CLI::App& app, BoardOptions& options, char** arguments) {
   });
 }
 
+}  // namespace
+
 ExitStatus ParseAndRun(int argc, char** argv) {
   CLI::App app("Runs neural networks on a TPU, simulated or on an FPGA board.", "vtpu");
   app.footer(
@@ -320,40 +174,6 @@ ExitStatus ParseAndRun(int argc, char** argv) {
   }
   if (std::fflush(stdout) != 0) throw InputError("cannot write to the standard output");
   return status;
-}
-
-ExitStatus Fail(ExitStatus status, std::string_view message) {
-  std::fflush(stdout);
-  fmt::print(stderr, "vtpu: ");
-  // Only a list, which a colon opens, has several lines. Any other line break is from a name.
-  if (message.find(":\n  ") != std::string_view::npos) {
-    for (size_t end = 0; (end = message.find('\n')) != std::string_view::npos;
-         message.remove_prefix(end + 1)) {
-      fmt::print(stderr, "{}\n", Printable(message.substr(0, end)));
-    }
-  }
-  fmt::print(stderr, "{}\n", Printable(message));
-  return status;
-}
-
-}  // namespace
-
-ExitStatus Main(int argc, char** argv) {
-  try {
-    return ParseAndRun(argc, argv);
-  } catch (const InputError& error) {
-    return Fail(kBadInput, error.what());
-  } catch (const DifferingFailure& error) {
-    return Fail(kDiffers, error.what());
-  } catch (const DeviceError& error) {
-    return Fail(kDeviceFailed, error.what());
-  } catch (const std::system_error& error) {
-    return Fail(kBadInput, error.what());
-  } catch (const std::bad_alloc&) {
-    return Fail(kBadInput, "the host has too little memory for this");
-  } catch (const std::exception& error) {
-    return Fail(kInternalError, fmt::format("internal error: {}", error.what()));
-  }
 }
 
 }  // namespace vtpu::cli

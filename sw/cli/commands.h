@@ -22,7 +22,9 @@ class DifferingFailure : public DeviceError {
   using DeviceError::DeviceError;
 };
 
-// Runs the command that the arguments give, and turns any failure into a message and a status.
+// Runs the command that the arguments give.
+ExitStatus ParseAndRun(int argc, char** argv);
+// The same, but turns any failure into a message and a status.
 ExitStatus Main(int argc, char** argv);
 
 struct WaveOptions {
