@@ -27,8 +27,9 @@ Layout FindLayout(const std::vector<DeclaredAxis>& axes, const std::string& what
     if (last) return {*axes[rank - 1].size, false, rank - 3};
     if (rank == 3) return {.row_axis = 1};
   }
-  throw InputError("{} is no picture, which has rows, columns, and 1, 3 or 4 channels before or after them",
-                   what);
+  const bool may_be_open = rank == 4 && (!axes[1].size || !axes[3].size);
+  throw InputError("{} is no picture, which has rows, columns, and 1, 3 or 4 channels before or after them{}",
+                   what, may_be_open ? ". Settle the channels with --shape" : "");
 }
 
 int64_t Position(const Layout& layout, int64_t pixels, int64_t pixel, int64_t channel) {
@@ -61,6 +62,11 @@ PictureInput::PictureInput(DeclaredInput input, PictureOptions options)
     : input_(std::move(input)), options_(std::move(options)) {
   const std::string what = fmt::format("the input '{}', {},", input_.name, ToString(input_));
   layout_ = FindLayout(input_.axes.value_or(std::vector<DeclaredAxis>()), what);
+  // A classifier's [batch, 784] would get the middle row of a picture that is scaled to 784 columns.
+  if (const std::vector<DeclaredAxis>& axes = *input_.axes;
+      axes.size() == 2 && axes[0].size.value_or(1) == 1 && axes[1].size) {
+    throw InputError("{} is no picture, as it has no rows. Flatten the pixels, and save them as .npy", what);
+  }
   for (const auto& [option, values] : {std::pair("--mean", options_.mean), {"--std", options_.deviation}}) {
     if (values.size() > 1 && std::ssize(values) != layout_.channels) {
       throw InputError("{} has {} values, but {} has {} channel{}", option, values.size(), what,
@@ -72,6 +78,16 @@ PictureInput::PictureInput(DeclaredInput input, PictureOptions options)
     if (mean >= std::min(low, high) && mean <= std::max(low, high)) continue;
     throw InputError("--mean {} is outside the pixels' range, {} to {}. Give theirs, such as --range 0,255",
                      mean, low, high);
+  }
+  // Such a model scales the pixels itself, and rounding would leave little of them.
+  constexpr double kFewestLevels = 16;
+  const double span = std::abs(high - low) / OfChannel(options_.deviation, 0, 1);
+  if (!IsFloat(input_.dtype) && input_.dtype != DType::kBool && !input_.quantization &&
+      span < kFewestLevels) {
+    throw InputError(
+        "{} has no scale, so --range, --mean and --std would round each pixel to one of about {:.0f} whole "
+        "numbers. Leave them out",
+        what, span + 1);
   }
 }
 
