@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sw/import/onnx/operators.h"
+#include "sw/ops/index.h"
 #include "sw/ops/quantize.h"
 
 namespace vtpu::onnx {
@@ -58,6 +59,34 @@ ops::Grid GridOf(const AxisPlan& plan, Coordinates coordinates) {
   __builtin_unreachable();
 }
 
+// In float32, as ONNX Runtime and PyTorch compute it. That decides which entry is nearest: 1 / (1 / 3.0f) is
+// 3, and would be just less with more bits.
+float PlaceOf(const AxisPlan& plan, Coordinates coordinates, int64_t i) {
+  using enum Coordinates;
+  const auto at = static_cast<float>(i);
+  const auto scale = static_cast<float>(plan.scale);
+  if (coordinates == kAsymmetric) return at / scale;
+  if (coordinates == kHalfPixelForNearest) return (at + 0.5F) / scale;
+  if (coordinates == kHalfPixel || (coordinates == kPytorch && plan.size > 1))
+    return ((at + 0.5F) / scale) - 0.5F;
+  const ops::Grid grid = GridOf(plan, coordinates);
+  return static_cast<float>(grid.first + (static_cast<double>(i) * grid.step));
+}
+
+Value NearestEntries(Value x, const AxisPlan& plan, Coordinates coordinates, ops::Nearest rule) {
+  using enum ops::Nearest;
+  constexpr double kTie = 1e-6;  // ONNX Runtime takes a place this near a midpoint to be on it.
+  Ints indices;
+  for (int64_t i = 0; i < plan.size; ++i) {
+    double place = PlaceOf(plan, coordinates, i);
+    if (rule == kTiesDown) place -= 0.5 + kTie;
+    if (rule == kTiesUp) place += 0.5 + kTie;
+    const double entry = rule == kFloor || rule == kTiesUp ? std::floor(place) : std::ceil(place);
+    indices.push_back(static_cast<int64_t>(std::clamp<double>(entry, 0, plan.length - 1)));
+  }
+  return ops::Take(x, ops::Constant(x.graph(), indices), plan.axis);
+}
+
 // Exporters give an empty tensor for an input that they mean to leave out.
 std::vector<double> KnownReals(Operation& op, size_t i, std::string_view role) {
   if (!op.HasInput(i) || op.Input(i).num_elements() == 0) return {};
@@ -105,10 +134,14 @@ using AxisResizer = std::function<Value(Value, const AxisPlan&)>;
 
 // Shrinking comes first, which leaves the other axes less to do.
 Value ResizeAxes(Value x, std::vector<AxisPlan> plans, const AxisResizer& resize) {
+  const auto keeps_size = [](const AxisPlan& plan) {
+    return plan.size == plan.length && plan.roi_start == 0 && plan.roi_end == 1;
+  };
+  // ONNX Runtime and PyTorch copy a tensor that keeps its shape, whatever the scales are.
+  if (std::ranges::all_of(plans, keeps_size)) return x;
   std::ranges::stable_sort(plans, {}, &AxisPlan::scale);
   for (const AxisPlan& plan : plans) {
-    const bool unchanged = plan.size == plan.length && plan.roi_start == 0 && plan.roi_end == 1;
-    if (unchanged && (plan.scale == 1 || plan.size == 0)) continue;
+    if (keeps_size(plan) && (plan.scale == 1 || plan.size == 0)) continue;
     if (plan.length == 0) throw InputError("it cannot resize an empty axis");
     x = plan.size == 0 ? ops::Slice(x, plan.axis, 0, 0) : resize(x, plan);
   }
@@ -140,8 +173,8 @@ Value ResizeByScales(Operation& op, const std::vector<double>& scales) {
   }
   return Nearest(op.origins(), x, plans, [](Value y, const AxisPlan& plan) {
     // The rounding is ONNX Runtime's, since these opsets give none.
-    return ops::ResizeNearest(y, plan.axis, GridOf(plan, Coordinates::kAsymmetric),
-                              plan.scale < 1 ? ops::Nearest::kCeil : ops::Nearest::kFloor);
+    return NearestEntries(y, plan, Coordinates::kAsymmetric,
+                          plan.scale < 1 ? ops::Nearest::kCeil : ops::Nearest::kFloor);
   });
 }
 
@@ -179,10 +212,9 @@ std::vector<AxisPlan> Plan(Operation& op, Value x, Coordinates coordinates) {
 // Where a crop lies outside the source.
 Value Extrapolate(Value y, const std::vector<AxisPlan>& plans, float fill) {
   for (const AxisPlan& plan : plans) {
-    const ops::Grid grid = GridOf(plan, Coordinates::kCrop);
     std::vector<uint8_t> outside;
-    for (int64_t i = 0; i < grid.size; ++i) {
-      const auto at = static_cast<float>(grid.first + (static_cast<double>(i) * grid.step));
+    for (int64_t i = 0; i < plan.size; ++i) {
+      const float at = PlaceOf(plan, Coordinates::kCrop, i);
       outside.push_back(at < 0 || at > static_cast<float>(plan.length - 1) ? 1 : 0);
     }
     if (std::ranges::count(outside, 1) == 0) continue;
@@ -217,9 +249,8 @@ Value Resize(Operation& op) {
   const Value x = op.Input(0);
   const std::vector<AxisPlan> plans = Plan(op, x, coordinates);
   const AxisResizer resize = [&](Value y, const AxisPlan& plan) {
-    const ops::Grid grid = GridOf(plan, coordinates);
-    return degree == 0 ? ops::ResizeNearest(y, plan.axis, grid, rounding)
-                       : ops::Resize(y, plan.axis, grid, interpolation);
+    return degree == 0 ? NearestEntries(y, plan, coordinates, rounding)
+                       : ops::Resize(y, plan.axis, GridOf(plan, coordinates), interpolation);
   };
   const Value y = degree == 0 ? Nearest(op.origins(), x, plans, resize) : Interpolate(x, plans, resize);
   return coordinates == kCrop ? Extrapolate(y, plans, fill) : y;
