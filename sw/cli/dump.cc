@@ -68,6 +68,19 @@ const graph::Graph& GraphOf(const Job& job) {
       "--dump needs the model itself, as a program names only its inputs and outputs, which --output writes");
 }
 
+isa::Program CompileKeepingAll(const graph::Graph& model, const isa::ChipConfig& chip,
+                               const ModelOptions& options) {
+  const graph::Graph graph = model.WithTensorsAsOutputs();
+  // The model itself never computes the float results between its quantized tensors.
+  if (!FindUnsupported(graph, chip).empty()) {
+    throw InputError(
+        "--dump stores every tensor, and the chip '{}' cannot compute the model's floats. Name its "
+        "quantized tensors with --output, or choose another --chip",
+        chip.name);
+  }
+  return Compile(graph, chip, {.precision = options.precision.value_or(Precision::kDefault)});
+}
+
 class DumpInspector final : public Inspector {
  public:
   DumpInspector(const Job& job, const RunOptions& options, fs::path folder, Destinations& destinations)
@@ -75,8 +88,7 @@ class DumpInspector final : public Inspector {
         options_(options),
         folder_(std::move(folder)),
         graph_(GraphOf(job)),
-        keeping_all_(Compile(graph_.WithTensorsAsOutputs(), job.program.chip,
-                             {.precision = options.model.precision.value_or(Precision::kDefault)})) {
+        keeping_all_(CompileKeepingAll(graph_, job.program.chip, options.model)) {
     stale_ = EarlierFiles(folder_);
     const auto add = [&](const std::string& name) {
       if (stale_.erase(name) == 0 && fs::exists(fs::symlink_status(folder_ / name))) {

@@ -54,8 +54,10 @@ void PrintProgram(const isa::Program& program) {
 void PrintInfo(const FileOptions& options) {
   const std::optional<FoundBoard> board = AskBoard(options.port);
   if (options.source) {
-    const Purpose purpose{.describes = true};
-    return PrintProgram(LoadModel(*options.source, options.model, options.chip, board, purpose).program);
+    const LoadedModel model =
+        LoadModel(*options.source, options.model, options.chip, board, {.describes = true});
+    PrintNotes(model.notes);
+    return PrintProgram(model.program);
   }
   const ModelOptions& model = options.model;
   if (model.precision || !model.inputs.empty() || !model.shapes.empty() || !model.cut.empty()) {

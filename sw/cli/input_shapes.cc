@@ -42,6 +42,26 @@ std::optional<int64_t> CountIn(const Shape& whole, const Shape& sample) {
   return SamplesIn({.shape = whole}, {.shape = sample});
 }
 
+// The array's size for each of the axes. None if it has too few or too many for those that are open.
+std::optional<Shape> SizesFrom(Shape array, const std::vector<DeclaredAxis>& axes) {
+  if (array.size() == axes.size()) return array;
+  if (std::ranges::none_of(axes | std::views::drop(1), IsOpen)) return Filled(axes);
+  Shape sizes = array;
+  sizes.insert(sizes.begin(), 1);
+  if (sizes.size() == axes.size() && CountIn(array, Filled(axes, sizes))) return sizes;
+
+  // Otherwise axes of size 1 are missing or added, and the others are paired from the last on.
+  std::erase(array, 1);
+  sizes.assign(axes.size(), 1);
+  for (size_t axis = axes.size(); axis-- > 1;) {
+    if (axes[axis].size == 1) continue;
+    if (array.empty()) return std::nullopt;
+    sizes[axis] = array.back();
+    array.pop_back();
+  }
+  return sizes;
+}
+
 // Whether the array would fit with its channels on the other side of the rows and columns.
 bool HasChannelsElsewhere(const Shape& array, const std::vector<DeclaredAxis>& axes) {
   if (array.size() < 3 || axes.size() < 3) return false;
@@ -63,7 +83,8 @@ std::vector<DeclaredAxis> FixedAxes(const Shape& shape) {
 
 InputShapes::InputShapes(std::vector<DeclaredInput> inputs, const std::vector<std::string>& arguments,
                          bool counts_samples)
-    : declared_(inputs), inputs_(std::move(inputs)), counts_samples_(counts_samples) {
+    : declared_(inputs), inputs_(std::move(inputs)) {
+  for (DeclaredInput& input : inputs_) input.counts_samples |= counts_samples;
   for (const std::string& argument : arguments) TakeArgument(argument);
   SpreadSymbols();
 }
@@ -115,20 +136,19 @@ Shape InputShapes::ShapeFor(size_t input, const Shape& array) const {
   const DeclaredInput& declared = inputs_[input];
   if (!declared.axes) return array;
   const std::vector<DeclaredAxis>& axes = *declared.axes;
-  Shape sizes = array;
-  if (sizes.size() + 1 == axes.size()) sizes.insert(sizes.begin(), 1);
-  Shape shape = Filled(axes, sizes);
+  const std::optional<Shape> sizes = SizesFrom(array, axes);
+  Shape shape = Filled(axes, sizes.value_or(Shape()));
   const bool has_open_batch = !axes.empty() && IsOpen(axes[0]);
-  if (has_open_batch && shape == array && !counts_samples_) return shape;  // Also if it is empty.
+  if (has_open_batch && shape == array && !declared.counts_samples) return shape;  // Also if it is empty.
   if (has_open_batch) shape[0] = 1;
-  const std::optional<int64_t> samples = CountIn(array, shape);
+  const std::optional<int64_t> samples = sizes ? CountIn(array, shape) : std::nullopt;
   if (!samples) {
     throw InputError("the input '{}' must be {}{}, not {}{}", declared.name, ToString(declared),
                      has_open_batch ? "" : ", or several of those joined along the first axis",
                      ToString(array),
                      HasChannelsElsewhere(array, axes) ? ", whose channels may be on the wrong axis" : "");
   }
-  if (has_open_batch && !counts_samples_) shape[0] = *samples;
+  if (has_open_batch && !declared.counts_samples) shape[0] = *samples;
   return shape;
 }
 
@@ -140,8 +160,9 @@ void InputShapes::Settle(size_t input, const Shape& shape) {
     if (!IsOpen(open) || open.symbol.empty()) continue;
     const Binding& first = symbols_.insert({open.symbol, {shape[axis], source}}).first->second;
     if (first.size != shape[axis] && first.source != source) {
-      throw InputError("the axis '{}' is {} in {}, but {} in {}", open.symbol, first.size, first.source,
-                       shape[axis], source);
+      throw InputError(
+          "the axis '{}' is {} in {}, but {} in {}. If they are unrelated, give both inputs a --shape",
+          open.symbol, first.size, first.source, shape[axis], source);
     }
   }
   declared.axes = FixedAxes(shape);

@@ -17,7 +17,7 @@ std::vector<DeclaredAxis> FixedAxes(const Shape& shape);
 // Its functions throw InputError for a shape that does not fit.
 class InputShapes {
  public:
-  // `arguments` are those of --shape. With `counts_samples`, an open first axis is 1 whatever a file holds.
+  // `arguments` are those of --shape. `counts_samples` sets that of every input.
   InputShapes(std::vector<DeclaredInput> inputs, const std::vector<std::string>& arguments,
               bool counts_samples);
 
@@ -46,7 +46,6 @@ class InputShapes {
 
   std::vector<DeclaredInput> declared_, inputs_;
   std::map<std::string, Binding> symbols_;
-  bool counts_samples_;
 };
 
 }  // namespace vtpu::cli

@@ -30,28 +30,53 @@ const Tensor& ValuesOf(const DeclaredInput& input, const InputFiles& files) {
   throw InputError("the model needs --input for '{}', which is {}", input.name, ToString(input));
 }
 
-// Binds each input whose value the importer asks for.
-graph::Graph ImportBinding(const ModelFile& file, ImportOptions options, const InputFiles& files) {
-  while (true) {
-    try {
-      return file.Import(options);
-    } catch (const ValuesNeeded& needed) {
-      const size_t bound = options.constants.size();
-      for (const std::string& name : needed.inputs()) {
-        const auto given = files.inputs.find(name);
-        if (given == files.inputs.end()) {
-          throw InputError("{}. Give its value with --input {}", needed.what(), ShellWord(name + "=FILE"));
-        }
-        const auto& [values, shape] = given->second;
-        if (values.type().num_elements() != NumElements(shape)) {
-          throw InputError("{}, so '{}' must hold one sample", needed.what(), name);
-        }
-        options.constants.emplace(name, values.Reshaped(shape));
+// Imports a model as often as it takes, and binds each input whose value the importer asks for.
+class Importer {
+ public:
+  Importer(const ModelFile& file, const isa::ChipConfig& chip, const InputFiles& files,
+           std::map<std::string, Shape> shapes)
+      : file_(file), chip_(chip), files_(files), shapes_(std::move(shapes)) {}
+
+  // On the inputs that the last import bound.
+  const Notes& notes() const { return notes_; }
+
+  // With these tensors as its outputs, or else its own.
+  graph::Graph Import(const std::vector<std::string>& outputs) {
+    ImportOptions options{.shapes = shapes_, .outputs = outputs};
+    notes_.clear();
+    while (true) {
+      try {
+        return file_.Import(chip_, options);
+      } catch (const ValuesNeeded& needed) {
+        const size_t bound = options.constants.size();
+        for (const std::string& name : needed.inputs())
+          options.constants.emplace(name, ValueOf(name, needed));
+        if (options.constants.size() == bound) throw;
+        notes_.push_back(
+            fmt::format("{}. The program holds the given value, and what follows from it", needed.what()));
       }
-      if (options.constants.size() == bound) throw;
     }
   }
-}
+
+ private:
+  Tensor ValueOf(const std::string& name, const ValuesNeeded& needed) const {
+    const auto given = files_.inputs.find(name);
+    if (given == files_.inputs.end()) {
+      throw InputError("{}. Give its value with --input {}", needed.what(), ShellWord(name + "=FILE"));
+    }
+    const auto& [values, shape] = given->second;
+    if (values.type().num_elements() != NumElements(shape)) {
+      throw InputError("{}, so '{}' must hold one sample", needed.what(), name);
+    }
+    return values.Reshaped(shape);
+  }
+
+  const ModelFile& file_;
+  const isa::ChipConfig& chip_;
+  const InputFiles& files_;
+  std::map<std::string, Shape> shapes_;
+  Notes notes_;
+};
 
 void AddOnce(std::vector<std::string>& names, const std::string& name) {
   if (std::ranges::count(names, name) == 0) names.push_back(name);
@@ -77,17 +102,15 @@ WantedOutputs FindWanted(const Purpose& purpose, const std::vector<std::string>&
 }
 
 // The whole model, unless the command names a tensor inside it, or only tensors before what cannot run.
-graph::Graph ImportWanted(const ModelFile& file, ImportOptions options, const InputFiles& files,
-                          const Purpose& purpose) {
+graph::Graph ImportWanted(Importer& importer, const std::vector<std::string>& cut, const Purpose& purpose) {
   std::optional<graph::Graph> whole;
   try {
-    whole = ImportBinding(file, options, files);
+    whole = importer.Import(cut);
   } catch (const InputError& error) {
     const auto* refusal = dynamic_cast<const Refusal*>(&error);
-    WantedOutputs wanted = FindWanted(purpose, refusal ? refusal->cut() : std::vector<std::string>());
+    const WantedOutputs wanted = FindWanted(purpose, refusal ? refusal->cut() : std::vector<std::string>());
     if (wanted.names.empty() || wanted.unnamed > 0) throw;
-    options.outputs = std::move(wanted.names);
-    return ImportBinding(file, options, files);
+    return importer.Import(wanted.names);
   }
   const std::vector<std::string> outputs = NamesOf(whole->outputs());
   std::vector<std::string> known = NamesOf(whole->tensors());
@@ -98,9 +121,9 @@ graph::Graph ImportWanted(const ModelFile& file, ImportOptions options, const In
     return *std::move(whole);
   }
   whole.reset();
-  if (wanted.unnamed > 0) options.outputs = outputs;
-  for (const std::string& name : wanted.names) AddOnce(options.outputs, name);
-  return ImportBinding(file, options, files);
+  std::vector<std::string> tensors = wanted.unnamed > 0 ? outputs : cut;
+  for (const std::string& name : wanted.names) AddOnce(tensors, name);
+  return importer.Import(tensors);
 }
 
 }  // namespace
@@ -117,18 +140,17 @@ LoadedModel LoadModel(const std::string& path, const ModelOptions& options,
   InputFiles files;
   if (IsModelFile(path)) {
     std::optional<ModelFile> file(path);
-    // TFLite stores a size of 1 beside a free batch axis, and its interpreter keeps that unless told
-    // otherwise.
-    InputShapes shapes(file->inputs(), options.shapes,
-                       purpose.counts_samples || file->front_end() == "tflite");
+    model.sources = file->paths();
+    InputShapes shapes(file->inputs(), options.shapes, purpose.counts_samples);
     files = ReadInputFiles(shapes, options);
     // A cut may not need them all.
     if (purpose.runs && options.cut.empty() && FindWanted(purpose, {}).names.empty()) {
       for (const DeclaredInput& input : file->inputs()) ValuesOf(input, files);
     }
     if (purpose.describes) PrintNotes(shapes.Assume());
-    graph::Graph graph =
-        ImportWanted(*file, {.shapes = shapes.All(), .outputs = options.cut}, files, purpose);
+    Importer importer(*file, target, files, shapes.All());
+    graph::Graph graph = ImportWanted(importer, options.cut, purpose);
+    model.notes = importer.notes();
     const CompileOptions how{.front_end = file->front_end(),
                              .precision = options.precision.value_or(Precision::kDefault)};
     file.reset();  // The weights are large, and the graph has them now.
@@ -148,10 +170,10 @@ LoadedModel LoadModel(const std::string& path, const ModelOptions& options,
   if (purpose.runs) {
     for (const DeclaredInput& input : Declared(model.program.inputs))
       model.inputs.push_back(ValuesOf(input, files));
+    model.notes.insert(model.notes.begin(), files.notes.begin(), files.notes.end());
   }
   model.sources.insert(model.sources.end(), files.paths.begin(), files.paths.end());
   model.sample_names = std::move(files.sample_names);
-  model.notes = std::move(files.notes);
   return model;
 }
 

@@ -124,6 +124,14 @@ void Advise(const isa::Program& program, const RunOptions& options, std::FILE* c
   }
 }
 
+// Whatever opened such a file, vtpu included, would expect another format.
+void RequireNpyName(const std::filesystem::path& path) {
+  for (const char* other : {".pb", ".npz", ".png", ".jpg", ".jpeg", ".csv", ".json", ".txt"}) {
+    if (path.extension() == other)
+      throw InputError("--output writes .npy files, and cannot write {}", path.string());
+  }
+}
+
 // NumPy's default types become those that the MXU takes, if their values allow it.
 Tensor LoadMatrix(const std::string& path, Notes& notes) {
   Tensor matrix = LoadTensor(path);
@@ -157,6 +165,7 @@ ExitStatus Run(Job job, const RunOptions& options, const Notes& notes,
   if (options.dump) destinations.AddFolder(*options.dump);  // First, as other files may go there too.
   std::vector<std::pair<size_t, OutputFile*>> output_files;
   for (const PortFile& file : AssignFiles("--output", options.outputs, output_names)) {
+    RequireNpyName(file.path);
     output_files.emplace_back(file.port, &destinations.Add(file.path));
   }
 

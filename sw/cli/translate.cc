@@ -24,6 +24,7 @@ void WriteOutput(const FileOptions& options, const std::vector<std::filesystem::
 void CompileModel(const FileOptions& options) {
   const LoadedModel model = LoadModel(*options.source, options.model, options.chip, AskBoard(options.port));
   WriteOutput(options, model.sources, SerializeProgram(model.program));
+  PrintNotes(model.notes);
 }
 
 // Unlike `compile`, it takes a file of any name.
@@ -37,8 +38,12 @@ void AssembleFile(const FileOptions& options) {
 void DisassembleModel(const FileOptions& options) {
   const LoadedModel model = LoadModel(*options.source, options.model, options.chip, {});
   const std::string text = Disassemble(model.program);
-  if (!options.output) return fmt::print("{}", text);
-  WriteOutput(options, model.sources, std::as_bytes(std::span(text)));
+  if (options.output) {
+    WriteOutput(options, model.sources, std::as_bytes(std::span(text)));
+  } else {
+    fmt::print("{}", text);
+  }
+  PrintNotes(model.notes);
 }
 
 }  // namespace vtpu::cli

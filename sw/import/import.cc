@@ -120,6 +120,34 @@ std::vector<graph::Port> InputsBehind(const graph::Graph& graph, graph::NodeId n
   return inputs;
 }
 
+// Walks back from the outputs to the first named tensors that depend on no unsupported node.
+std::vector<std::string> LastComputable(const graph::Graph& graph,
+                                        const std::map<graph::NodeId, std::string_view>& unsupported) {
+  const size_t count = graph.nodes().size();
+  std::vector<bool> lost(count);
+  for (graph::NodeId id = 0; id < count; ++id) {
+    lost[id] = unsupported.contains(id) ||
+               std::ranges::any_of(graph.node(id).operands,
+                                   [&](graph::NodeId operand) -> bool { return lost[operand]; });
+  }
+  std::map<graph::NodeId, std::string> names;
+  for (const graph::NamedTensor& tensor : graph.tensors()) names[tensor.node] = tensor.name;
+
+  std::vector<bool> wanted(count);
+  for (const graph::Port& output : graph.outputs()) wanted[output.node] = true;
+  std::vector<std::string> cut;
+  for (graph::NodeId id = count; id-- > 0;) {
+    if (!wanted[id] || graph.IsConstant(id) || graph.node(id).As<graph::Input>() != nullptr) continue;
+    if (!lost[id] && names.contains(id)) {
+      cut.push_back(names.at(id));
+    } else {
+      for (const graph::NodeId operand : graph.node(id).operands) wanted[operand] = true;
+    }
+  }
+  std::ranges::reverse(cut);
+  return cut;
+}
+
 }  // namespace
 
 std::string ToString(const DeclaredInput& input) {
@@ -154,9 +182,11 @@ ValuesNeeded::ValuesNeeded(std::vector<std::string> inputs, std::string_view rol
       inputs_(std::move(inputs)) {}
 
 void ThrowNotConstant(const graph::Graph& graph, graph::NodeId node, std::string_view role) {
+  constexpr int64_t kMostBound = 64;  // A longer vector is a signal or a text, and no shape.
   std::vector<std::string> names;
   for (const graph::Port& input : InputsBehind(graph, node)) {
-    if (graph.type(input.node).shape.size() > 1) {
+    const TensorType& type = graph.type(input.node);
+    if (type.shape.size() > 1 || type.num_elements() > kMostBound) {
       throw InputError("{} must be known when the model is compiled, and depends on the data in '{}'", role,
                        input.name);
     }
@@ -167,6 +197,17 @@ void ThrowNotConstant(const graph::Graph& graph, graph::NodeId node, std::string
 
 Refusal::Refusal(std::vector<RefusedNode> nodes, std::vector<std::string> cut)
     : InputError("{}", Describe(nodes, cut)), nodes_(std::move(nodes)), cut_(std::move(cut)) {}
+
+Refusal RefusalOf(const graph::Graph& graph, const std::map<graph::NodeId, std::string_view>& unsupported) {
+  std::set<std::pair<graph::LayerId, std::string_view>> layers;
+  for (const auto& [node, reason] : unsupported) layers.emplace(graph.node(node).layer, reason);
+  std::vector<RefusedNode> refused;
+  for (const auto& [id, reason] : layers) {
+    const graph::Layer& layer = graph.layers()[id];
+    refused.push_back({layer.operator_type, layer.name, std::string(reason)});
+  }
+  return {std::move(refused), LastComputable(graph, unsupported)};
+}
 
 void LowerModel(graph::Graph& graph, const std::vector<ModelNode>& nodes,
                 const std::vector<std::string>& outputs, NodeLowering& lowering) {

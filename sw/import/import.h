@@ -1,9 +1,5 @@
-// What every importer takes, and how it refuses. A format F has two functions:
-//
-//   std::vector<DeclaredInput> FInputs(std::span<const std::byte> file);
-//   graph::Graph ImportF(std::span<const std::byte> file, const ImportOptions& options = {});
-//
-// Both throw InputError for a damaged file. The caller adds the file's name.
+// What every importer takes, and how it refuses. Each throws InputError for a damaged file, and the caller
+// adds the file's name.
 #pragma once
 
 #include <cstddef>
@@ -24,7 +20,8 @@ struct ImportOptions {
   std::map<std::string, Shape> shapes;      // Of inputs, by name. They settle the axes that are open.
   std::map<std::string, Tensor> constants;  // Inputs that become constants, and so are not the graph's.
   std::vector<std::string> outputs;         // Tensors to give in place of the model's outputs.
-  std::filesystem::path folder;             // The model's, where its external data lies.
+  std::filesystem::path path;               // The model's. Its external data lies beside it.
+  bool floating_point = true;  // The chip's. Without it, conversions to and from bytes are done by integers.
 };
 
 struct DeclaredAxis {
@@ -38,6 +35,8 @@ struct DeclaredInput {
   DType dtype = DType::kFloat32;
   std::optional<std::vector<DeclaredAxis>> axes;  // None if even their number is open.
   std::optional<Quantization> quantization;
+  bool counts_samples =
+      false;  // An open first axis stays 1, and an array of several samples runs one by one.
 };
 
 std::string ToString(const DeclaredInput& input);  // float32[batch, 3, ?, ?]
@@ -80,6 +79,9 @@ class Refusal : public InputError {
   std::vector<RefusedNode> nodes_;
   std::vector<std::string> cut_;
 };
+
+// For a graph in which a chip cannot run these nodes, for these reasons.
+Refusal RefusalOf(const graph::Graph& graph, const std::map<graph::NodeId, std::string_view>& unsupported);
 
 // An operator in the file. No two tensors share a name, and an absent operand's name is empty.
 struct ModelNode {

@@ -12,7 +12,10 @@ namespace {
 class Importer : public NodeLowering {
  public:
   Importer(const Subgraph& model, const ImportOptions& options)
-      : model_(model), options_(options), context_{.folder = options.folder}, scope_(context_, model) {
+      : model_(model),
+        options_(options),
+        context_{.path = options.path, .origins = Origins(options.floating_point)},
+        scope_(context_, model) {
     for (const Node& node : model.nodes) {
       nodes_.push_back({node.type, node.name, ValuesRead(node), node.outputs});
       if (node.type.ends_with("QuantizeLinear") && node.inputs.size() > 1)
@@ -29,7 +32,12 @@ class Importer : public NodeLowering {
       for (const Declaration& output : model_.outputs) outputs.push_back(output.name);
     }
     results_.insert(outputs.begin(), outputs.end());
-    AddInputs();
+    const std::set<std::string> needed = NeededNames();
+    // A file that is missing is no fault of the operator that reads it.
+    for (const auto& [name, weight] : model_.weights) {
+      if (needed.contains(name)) weight.RequireData(options_.path);
+    }
+    AddInputs(needed);
     LowerModel(context_.graph, nodes_, outputs, *this);
     for (const std::string& name : outputs) {
       const Value value = AsTensor(scope_.Get(name), fmt::format("output '{}'", name));
@@ -94,10 +102,9 @@ class Importer : public NodeLowering {
     return needed;
   }
 
-  void AddInputs() {
+  void AddInputs(const std::set<std::string>& needed) {
     const std::vector<DeclaredInput> inputs = DeclareInputs(model_);
     symbols_ = BindSymbols(inputs, options_);
-    const std::set<std::string> needed = NeededNames();
     for (DeclaredInput input : inputs) {
       if (!options_.outputs.empty() && !needed.contains(input.name)) continue;
       const bool given = options_.shapes.contains(input.name) || options_.constants.contains(input.name);
@@ -160,8 +167,9 @@ class Importer : public NodeLowering {
 }  // namespace
 }  // namespace onnx
 
-std::vector<DeclaredInput> OnnxInputs(std::span<const std::byte> file) {
-  return onnx::DeclareInputs(onnx::ParseModel(file));
+OnnxOutline OutlineOnnx(std::span<const std::byte> file) {
+  const onnx::Subgraph model = onnx::ParseModel(file);
+  return {onnx::DeclareInputs(model), onnx::DataFiles(model)};
 }
 
 graph::Graph ImportOnnx(std::span<const std::byte> file, const ImportOptions& options) {

@@ -2,14 +2,21 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "sw/import/import.h"
 
 namespace vtpu {
 
-std::vector<DeclaredInput> OnnxInputs(std::span<const std::byte> file);
+struct OnnxOutline {
+  std::vector<DeclaredInput> inputs;
+  std::set<std::string> data_files;  // Of its external data, relative to the model's folder.
+};
+
+OnnxOutline OutlineOnnx(std::span<const std::byte> file);
 
 // Each of the model's operators becomes one layer. import.h describes the options and the errors.
 graph::Graph ImportOnnx(std::span<const std::byte> file, const ImportOptions& options = {});

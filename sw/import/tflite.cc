@@ -21,7 +21,9 @@ DeclaredInput Declare(const Model& model, int32_t tensor) {
   for (size_t axis = 0; axis < axes.size(); ++axis) {
     if (!model.IsFree(tensor, axis)) axes[axis].size = type.shape[axis];
   }
-  return {model.Name(tensor), type.dtype, axes, model.TensorQuantization(tensor)};
+  // The file stores a size of 1 beside a free batch axis, and the interpreter keeps that unless told
+  // otherwise.
+  return {model.Name(tensor), type.dtype, axes, model.TensorQuantization(tensor), /*counts_samples=*/true};
 }
 
 std::vector<std::string> Names(const Model& model, const std::vector<int32_t>& tensors) {

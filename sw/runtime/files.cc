@@ -26,24 +26,32 @@ bool IsModelFile(const std::filesystem::path& path) {
   return Extension(path) == ".onnx" || Extension(path) == ".tflite";
 }
 
-ModelFile::ModelFile(std::filesystem::path path) : path_(std::move(path)), bytes_(ReadFile(path_)) {
-  if (!IsModelFile(path_)) throw InputError("{} is not an .onnx or .tflite model", path_.string());
-  front_end_ = Extension(path_).substr(1);
-  inputs_ =
-      AboutFile(path_, [&] { return front_end_ == "onnx" ? OnnxInputs(bytes_) : TfliteInputs(bytes_); });
+ModelFile::ModelFile(const std::filesystem::path& path) : paths_{path}, bytes_(ReadFile(path)) {
+  if (!IsModelFile(path)) throw InputError("{} is not an .onnx or .tflite model", path.string());
+  front_end_ = Extension(path).substr(1);
+  inputs_ = AboutFile(path, [&] {
+    if (front_end_ == "tflite") return TfliteInputs(bytes_);
+    const OnnxOutline outline = OutlineOnnx(bytes_);
+    for (const std::string& name : outline.data_files) paths_.push_back(path.parent_path() / name);
+    return outline.inputs;
+  });
 }
 
-graph::Graph ModelFile::Import(ImportOptions options) const {
-  options.folder = std::filesystem::absolute(path_).parent_path();
-  return AboutFile(path_, [&] {
+graph::Graph ModelFile::Import(const isa::ChipConfig& chip, ImportOptions options) const {
+  options.path = paths_.front();
+  options.floating_point = chip.floating_point;
+  graph::Graph graph = AboutFile(options.path, [&] {
     return front_end_ == "onnx" ? ImportOnnx(bytes_, options) : ImportTflite(bytes_, options);
   });
+  const std::map<graph::NodeId, std::string_view> unsupported = FindUnsupported(graph, chip);
+  if (!unsupported.empty()) throw RefusalOf(graph, unsupported);
+  return graph;
 }
 
 isa::Program LoadProgram(const std::filesystem::path& path, const isa::ChipConfig& chip) {
   if (IsModelFile(path)) {
     const ModelFile model(path);
-    return Compile(model.Import(), chip, {.front_end = model.front_end()});
+    return Compile(model.Import(chip), chip, {.front_end = model.front_end()});
   }
   const std::string extension = Extension(path);
   if (extension == ".s" || extension == ".asm") return isa::Assemble(ReadTextFile(path), path.string(), chip);

@@ -18,16 +18,19 @@ bool IsModelFile(const std::filesystem::path& path);
 
 class ModelFile {
  public:
-  explicit ModelFile(std::filesystem::path path);
+  explicit ModelFile(const std::filesystem::path& path);
 
   const std::string& front_end() const { return front_end_; }  // For CompileOptions.
   const std::vector<DeclaredInput>& inputs() const { return inputs_; }
+  // The model's own file, and then those of its external data.
+  const std::vector<std::filesystem::path>& paths() const { return paths_; }
 
-  // Sets the options' folder itself.
-  graph::Graph Import(ImportOptions options = {}) const;
+  // Sets what the options say of the file and the chip itself. Throws Refusal for what this chip cannot run
+  // too.
+  graph::Graph Import(const isa::ChipConfig& chip, ImportOptions options = {}) const;
 
  private:
-  std::filesystem::path path_;
+  std::vector<std::filesystem::path> paths_;
   std::string front_end_;
   std::vector<std::byte> bytes_;
   std::vector<DeclaredInput> inputs_;

@@ -41,6 +41,25 @@ class OnnxTest(CommandTest):
         self.save("mask.npy", mask[:, 1:])
         self.fails("the axis 'length' is 5 in 'x', but 4 in 'mask'", *run)
 
+    def test_open_axes_are_found_where_axes_of_one_are_missing_or_added(self):
+        for axes, held, taken in [
+            ("n, 1, length", (7,), (1, 1, 7)),
+            ("n, 1, length", (2, 7), (2, 1, 7)),
+            ("n, length, 1", (7,), (1, 7, 1)),
+            ("n, length, 1", (2, 7), (2, 7, 1)),
+            ("n, length", (2, 1, 7), (2, 7)),
+            ("1, 1, rows, columns", (3, 4), (1, 1, 3, 4)),
+            ("n, rows, columns, 1", (2, 3, 4), (2, 3, 4, 1)),
+            ("n, rows, columns", (1, 4), (1, 1, 4)),
+        ]:
+            with self.subTest(axes, held=held):
+                run = ("run", self.model(f"(float[{axes}] x) => (y) {{ y = Neg(x) }}"), *ISA, "-i", "x.npy")
+                x = self.floats("x.npy", held)
+                self.vtpu(*run, "-o", "y.npy")
+                self.assert_holds("y.npy", -x.reshape(taken))
+        self.floats("x.npy", (7,))
+        self.fails(r"must be float32\[n, rows, columns\], not \[7\]", *run)
+
     def test_an_open_first_axis_need_not_be_a_batch(self):
         model = self.model("(float[n, 2] x) => (y) { y = ReduceMax<axes = [0]>(x) }")
         x = self.floats("x.npy", (5, 2))
@@ -68,12 +87,46 @@ class OnnxTest(CommandTest):
     def test_an_input_that_gives_a_shape_is_bound(self):
         model, x = self.model(FOLDED), self.floats("x.npy", (2, 6))
         sizes = f"sizes={self.save('sizes.npy', [4, -1])}"
-        self.vtpu("run", model, *ISA, "-i", "x.npy", sizes, "-o", "y.npy")
+        for command in (
+            ("run", model, *ISA, "-o", "y.npy"),
+            ("compile", model, "-o", "m.vtpu"),
+            ("info", model),
+        ):
+            notes = self.vtpu(*command, "-i", "x.npy", sizes).stderr
+            self.assertIn("input 'sizes'. The program holds the given value", notes)
         self.assert_holds("y.npy", -x.reshape(4, 3))
         self.fails("--input sizes=FILE", "compile", model, "-o", "m.vtpu")
         self.write("m.s", self.vtpu("disasm", model, "-i", sizes).stdout)
         self.vtpu("run", "m.s", *ISA, "-i", "x.npy", "--expect", "y.npy")
         self.fails("would be overwritten", "compile", model, "-i", sizes, "-o", "sizes.npy")
+
+    def test_a_signal_is_never_bound(self):
+        model = self.model("(float[100] x) => (y) { loud = Cast<to = 9>(x) y = Compress(x, loud) }")
+        self.floats("x.npy", (100,))
+        self.assertIn(
+            "depends on the data in 'x'", self.vtpu("run", model, *ISA, "-i", "x.npy", status=2).stderr
+        )
+
+    def test_an_output_is_not_named_for_another_format(self):
+        self.floats("x.npy", (2,))
+        for name in ("y.pb", "y.png"):
+            self.fails(
+                "writes .npy",
+                "run",
+                self.model("(float[2] x) => (y) { y = Neg(x) }"),
+                *ISA,
+                "-i",
+                "x.npy",
+                "-o",
+                name,
+            )
+
+    def test_a_dump_needs_the_floats_between_quantized_tensors(self):
+        model = self.model("""(int8[2] x) => (y) <float s = {0.5}> {
+            real = DequantizeLinear(x, s) gate = Sigmoid(real) y = QuantizeLinear(gate, s) }""")
+        run = ("run", model, *ISA, "--chip", "ulx3s", "-i", self.save("x.npy", np.int8([1, 2])))
+        self.vtpu(*run)
+        self.fails("--dump stores every tensor", *run, "--dump", "dump")
 
     def test_a_refusal_lists_every_node_and_suggests_a_cut_that_runs(self):
         model, x = self.model(DETECTOR), self.floats("x.npy", (1, 4))
@@ -132,6 +185,11 @@ class OnnxTest(CommandTest):
         )
         self.assertIn("sky.png: blue (250), green (2), red (1), cyan (-1), magenta (-2)\n", text.stdout)
         self.assertIn("float32[1, 3, 5, 7]", self.vtpu("info", model, "-i", "brick.png").stdout)
+        model = self.model("(float[n, channels, rows, columns] x) => (y) { y = Neg(x) }")
+        self.fails("Settle the channels with --shape", "info", model, "-i", "brick.png")
+        self.assertIn(
+            "[1, 3, 5, 7]", self.vtpu("info", model, "-i", "brick.png", "--shape", "channels=3").stdout
+        )
 
     def test_external_data_lies_beside_the_model(self):
         model = onnx.load(self.folder / self.model("(float[4] x) => (y) { y = Add(x, w) }"))

@@ -29,11 +29,27 @@ class ExternalDataTest(CommandTest):
         self.path.write_bytes(model.SerializeToString())
 
     def refuses(self, message):
-        self.assertRegex(self.vtpu(*self.command, status=2).stderr, message)
+        self.assertRegex(
+            self.vtpu(*self.command, status=2).stderr, rf"\Avtpu: .*model.onnx: .*{message}.*\n\Z"
+        )
 
     def test_is_found_beside_the_model(self):
         self.vtpu(*self.command)
         self.assert_holds("y.npy", -2 * WEIGHTS * WEIGHTS)
+
+    def test_is_found_in_a_cache_of_links(self):
+        (self.folder / "blobs").mkdir()
+        for number, link in enumerate((self.path, self.path.with_name("weights.bin"))):
+            link.symlink_to(link.rename(self.folder / "blobs" / str(number)))
+        self.vtpu(*self.command)
+        self.assert_holds("y.npy", -2 * WEIGHTS * WEIGHTS)
+
+    def test_is_never_overwritten(self):
+        data = self.path.with_name("weights.bin")
+        before = data.read_bytes()
+        for command in (self.command[:-2], ("compile", self.path), ("disasm", self.path)):
+            self.assertIn("would be overwritten", self.vtpu(*command, "--output", data, status=2).stderr)
+        self.assertEqual(data.read_bytes(), before)
 
     def test_may_not_leave_the_folder(self):
         outside = self.folder / "outside.bin"

@@ -1,5 +1,7 @@
 """What the node tests leave out: open shapes, control flow, functions, old opsets and recurrent layers."""
 
+import itertools
+
 import numpy as np
 from harness import CommandTest
 from runs import HIGHEST, Refused, assert_agree, parse, reference, run
@@ -52,6 +54,47 @@ class GraphTest(CommandTest):
                               else_branch = e () => (float[1, 3] b) { b = Neg(x) }> }""")
         for sign in (1, -1):
             self.agrees(model, x=np.float32([[1, 2, 3]]) * sign)
+
+    def test_a_computed_condition_says_why_it_cannot_select(self):
+        for branch, reason in [
+            ("Det(x)", "Det 'a': the operator"),
+            ("Neg(x)", r"one branch gives float32\[2, 2\]"),
+        ]:
+            model = parse(f"""(float[2, 2] x) => (y) {{
+                sum = ReduceSum<keepdims = 0>(x)
+                set = Cast<to = 9>(sum)
+                y = If(set) <then_branch = t () => (a) {{ a = {branch} }},
+                             else_branch = e () => (b) {{ b = Neg(sum) }}> }}""")
+            with self.assertRaisesRegex(Refused, f"If 'y': .*{reason}.*the data in 'x'"):
+                run(model, {"x": self.floats(2, 2)})
+
+    def test_sizes_may_be_computed_in_float64(self):
+        graph = """(float[7] x) => (y) {
+            sizes = Shape(x) real = Cast<to = 11>(sizes) more = Add(real, tiny) square = Pow(more, two)
+            root = Sqrt(square) part = Div(root, real) whole = Ceil(part) times = Cast<to = 7>(whole)
+            y = Tile(x, times) }"""
+        x = self.floats(7)
+        # A float32 would lose the tiny part, and give one copy.
+        assert_agree(run(parse(graph, tiny=1e-12, two=2.0), {"x": x}), {"y": np.tile(x, 2)}, 0)
+
+    def test_a_resize_takes_the_nearest_entry_at_any_scale(self):
+        targets = [
+            np.float32([scale]) for scale in (0.1, 0.2, 0.3, 1 / 3, 0.7, 0.9, 1.02, 1.1, 1.2, 4 / 3, 1.7, 2.2)
+        ]
+        targets += [np.int64([size]) for size in (2, 6, 7, 14, 25, 52)]
+        weights = {f"t{i}": target for i, target in enumerate(targets)}
+        places = ("asymmetric", "half_pixel", "pytorch_half_pixel", "align_corners", "tf_half_pixel_for_nn")
+        rules = ("floor", "ceil", "round_prefer_floor", "round_prefer_ceil")
+        for place, rule, length in itertools.product(places, rules, (20, 49)):
+            resize = f'Resize<coordinate_transformation_mode = "{place}", nearest_mode = "{rule}">'
+            nodes = " ".join(
+                f"y{name} = {resize}(x, , {', ' * (target.dtype == np.int64)}{name})"
+                for name, target in weights.items()
+            )
+            outputs = ", ".join(f"y{name}" for name in weights)
+            with self.subTest(place=place, rule=rule, length=length):
+                model = parse(f"(int32[{length}] x) => ({outputs}) {{ {nodes} }}", **weights)
+                self.agrees(model, x=np.arange(length, dtype=np.int32))
 
     def test_a_loop_is_unrolled_until_its_condition_fails(self):
         graph = """(float[2, 3] x) => (last, all) {

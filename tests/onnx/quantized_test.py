@@ -1,11 +1,12 @@
 """What ONNX Runtime's quantizers write. A chip without floats shows that a model stays in integers."""
 
 import itertools
+import re
 
 import numpy as np
 from harness import DEVICES, ISA, CommandTest
 from quantizer import quantize, quantize_dynamically, with_byte_ports
-from runs import HIGHEST, assert_agree, assert_layers_within_one_step, parse, reference, run
+from runs import HIGHEST, Refused, assert_agree, assert_layers_within_one_step, parse, reference, run
 
 INTEGERS_ONLY = (*ISA, "--chip", "ulx3s")
 
@@ -49,6 +50,43 @@ class QuantizedTest(CommandTest):
             with self.subTest(qdq=qdq, signed=signed, per_channel=per_channel):
                 quantized = quantize(model, feeds, qdq, signed, per_channel)
                 assert_layers_within_one_step(*with_byte_ports(quantized, feeds), device=INTEGERS_ONLY)
+                assert_agree(run(quantized, feeds, device=INTEGERS_ONLY), run(quantized, feeds), 0)
+
+    def test_floats_enter_and_leave_a_chip_without_floating_point(self):
+        graph = "(float[n] x) => (q, y) { q = QuantizeLinear(x, s, z) y = DequantizeLinear(q, s, z) }"
+        for scale, zero in [
+            (0.25, np.uint8(0)),
+            (0.0173, np.uint8(255)),
+            (3.3, np.int8(-128)),
+            (1e-7, np.int8(5)),
+        ]:
+            halves = np.arange(-600, 600, dtype=np.float32) / 2 * np.float32(scale)
+            ends = np.float32([0, -0.0, 1e-42, 1e38, -1e38, np.inf, -np.inf])
+            feeds = {"x": np.concatenate([halves, *(np.nextafter(halves, end) for end in ends[-2:]), ends])}
+            model = parse(graph, s=np.float32(scale), z=zero)
+            assert_agree(run(model, feeds, device=INTEGERS_ONLY), reference(model, feeds), 0)
+
+    def test_a_chip_s_refusal_suggests_a_cut_that_runs(self):
+        graph = """(float[2, 4] x) => (float[2, 3] y, float[2, 3] other) {
+            scores = MatMul(x, w) y = Softmax(scores) other = MatMul(x, v) }"""
+        feeds = {"x": self.floats(2, 4)}
+        model = quantize(parse(graph, w=self.floats(4, 3), v=self.floats(4, 3)), feeds, True, True, False)
+        with self.assertRaisesRegex(
+            Refused, "1 of .*\n  Softmax .*: the chip has no floating point"
+        ) as caught:
+            run(model, feeds, device=INTEGERS_ONLY)
+        cut = re.findall(r"--output (\S+)=", str(caught.exception))
+        self.assertCountEqual(cut, ["scores_DequantizeLinear_Output", "other"])
+        for names in (cut, ["other"]):
+            assert_agree(
+                run(model, feeds, device=INTEGERS_ONLY, outputs=names), run(model, feeds, outputs=names), 0
+            )
+
+    def test_a_byte_input_has_the_scale_that_decodes_it(self):
+        model = parse("""(int8[1, 2] x) => (y) {
+            scale = Constant<value = float {0.5}>()
+            turned = Transpose(x) flat = Flatten(turned) y = DequantizeLinear(flat, scale) }""")
+        assert_agree(run(model, {"x": np.float32([[1.4, -3]])}), {"y": np.float32([[1.5], [-3]])}, 0)
 
     def test_the_quantizer_s_options_on_each_device(self):
         model, feeds = self.network()

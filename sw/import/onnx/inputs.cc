@@ -27,19 +27,41 @@ void RefuseForeignInputs(const Subgraph& model) {
   throw Refusal(std::move(refused), {});
 }
 
-// These operators all take bytes, their scale and their zero point first.
+// The operator that decodes the bytes, perhaps after others have moved them. All take bytes, their scale and
+// their zero point first.
+const Node* FindDecoder(const Subgraph& model, const std::string& input) {
+  std::set<std::string> bytes = {input};
+  for (const Node& node : model.nodes) {
+    if (node.inputs.empty() || !bytes.contains(node.inputs[0])) continue;
+    if (node.type.ends_with("DequantizeLinear") || node.type == "QLinearConv" ||
+        node.type == "QLinearMatMul" || node.type == "com.microsoft.QGemm") {
+      return node.inputs.size() > 1 ? &node : nullptr;
+    }
+    const Rule* rule = FindRule(node.type);
+    const bool moves = node.type == "Transpose" || node.type == "Identity" || node.type == "Pad" ||
+                       (rule != nullptr && rule->kind == Kind::kMovement);
+    if (moves && !node.outputs.empty()) bytes.insert(node.outputs[0]);
+  }
+  return nullptr;
+}
+
+// Null unless the tensor is a weight or a Constant's value, within the model's own file.
+const Tensor* FindStored(const Subgraph& model, const std::string& name) {
+  const Weight* weight = model.weights.contains(name) ? &model.weights.at(name) : nullptr;
+  for (const Node& node : model.nodes) {
+    if (node.type == "Constant" && node.outputs == std::vector{name} && node.attributes.contains("value")) {
+      weight = std::get_if<Weight>(&node.attributes.at("value"));
+    }
+  }
+  return weight == nullptr ? nullptr : std::get_if<Tensor>(&weight->data);
+}
+
 std::optional<Quantization> QuantizationOf(const Subgraph& model, const std::string& input) {
-  const auto reader = std::ranges::find_if(model.nodes, [&](const Node& node) {
-    return (node.type.ends_with("DequantizeLinear") || node.type == "QLinearConv" ||
-            node.type == "QLinearMatMul" || node.type == "com.microsoft.QGemm") &&
-           node.inputs.size() > 1 && node.inputs[0] == input;
-  });
-  if (reader == model.nodes.end()) return std::nullopt;
+  const Node* reader = FindDecoder(model, input);
+  if (reader == nullptr) return std::nullopt;
   const auto number = [&](size_t i) -> std::optional<double> {
     if (i >= reader->inputs.size() || reader->inputs[i].empty()) return 0;
-    const auto weight = model.weights.find(reader->inputs[i]);
-    const Tensor* tensor =
-        weight == model.weights.end() ? nullptr : std::get_if<Tensor>(&weight->second.data);
+    const Tensor* tensor = FindStored(model, reader->inputs[i]);
     graph::Graph scratch;
     return tensor == nullptr ? std::nullopt : Number(ops::Constant(scratch, *tensor));
   };

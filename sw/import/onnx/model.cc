@@ -118,6 +118,21 @@ std::set<std::string> ReadFromOutside(const Subgraph& graph) {
 
 void InlineCalls(Subgraph& graph, const Functions& functions) { Inliner(functions).Inline(graph, 0); }
 
+std::set<std::string> DataFiles(const Subgraph& graph) {
+  std::set<std::string> files;
+  const auto add = [&](const Weight& weight) {
+    if (const auto* external = std::get_if<ExternalData>(&weight.data)) files.insert(external->location);
+  };
+  for (const auto& [name, weight] : graph.weights) add(weight);
+  for (const Node& node : graph.nodes) {
+    for (const auto& [name, value] : node.attributes) {
+      if (const auto* weight = std::get_if<Weight>(&value)) add(*weight);
+      if (const auto* inner = std::get_if<SubgraphPointer>(&value)) files.merge(DataFiles(**inner));
+    }
+  }
+  return files;
+}
+
 std::vector<std::string> ValuesRead(const Node& node) {
   std::vector<std::string> names = node.inputs;
   for (const auto& [name, value] : node.attributes) {

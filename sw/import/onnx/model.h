@@ -67,6 +67,9 @@ Weight ParseTensor(std::span<const std::byte> file);
 // Replaces each call with the function's nodes, whose names start with the call's.
 void InlineCalls(Subgraph& graph, const Functions& functions);
 
+// The locations of all external data, also of that in attributes and subgraphs.
+std::set<std::string> DataFiles(const Subgraph& graph);
+
 // The node's inputs, and then the values that its subgraphs read from outside.
 std::vector<std::string> ValuesRead(const Node& node);
 

@@ -28,6 +28,11 @@ Value QuantizeFloats(Value real, const Target& target) {
   return target.max - target.min < 255 ? ops::Clamp(bytes, target.min, target.max) : bytes;
 }
 
+Value QuantizeByIntegers(Value real, const Target& target) {
+  const Value steps = ops::StepsByIntegers(real, target.quantization.scale, ops::Ties::kToEven);
+  return ops::Cast(ops::Clamp(steps + target.quantization.zero_point, target.min, target.max), target.dtype);
+}
+
 // The one axis along which the parameter changes, or any if it never does. None if there are several.
 std::optional<int64_t> ChannelAxis(Value parameter, int64_t rank) {
   int64_t channel_axis = -1;
@@ -137,12 +142,14 @@ int32_t Target::Nearest(double real) const {
 }
 
 Value Origins::Decode(const Encoded& encoded) {
-  Value real = ops::Dequantize(encoded.integers, encoded.scale, encoded.zero);
+  const Value integers = encoded.integers;
+  Value real = ops::Dequantize(integers, encoded.scale, encoded.zero);
   if (encoded.bias) real = real + *encoded.bias;
-  encodings_.emplace(real.id(), encoded);
   if (const std::optional<Quantization> fixed = encoded.Fixed(); fixed && !real.IsConstant()) {
-    quantizations_.emplace(encoded.integers.id(), *fixed);
+    quantizations_.emplace(integers.id(), *fixed);
+    if (!floating_point_) real = ops::AsTable(real).value_or(real);
   }
+  encodings_.emplace(real.id(), encoded);
   return real;
 }
 
@@ -171,7 +178,9 @@ Value Origins::Quantize(Value real, const Target& target) const {
   std::optional<Value> bytes;
   if (const Shortcut* shortcut = FindIn(shortcuts_, real)) bytes = (*shortcut)(target);
   if (const Encoded* sums = FindSums(real); sums != nullptr && !bytes) bytes = Requantize(*sums, target);
-  return bytes ? *bytes : QuantizeFloats(real, target);
+  if (bytes) return *bytes;
+  return floating_point_ || real.IsConstant() ? QuantizeFloats(real, target)
+                                              : QuantizeByIntegers(real, target);
 }
 
 std::optional<Quantization> Origins::QuantizationOf(Value bytes) const {

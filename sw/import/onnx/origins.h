@@ -48,6 +48,9 @@ class Origins {
   // A way to quantize a value without its float form, which may not suit every target.
   using Shortcut = std::function<std::optional<ops::Value>(const Target&)>;
 
+  // For a chip without floating point, bytes become floats by a table, and floats bytes by integer steps.
+  explicit Origins(bool floating_point) : floating_point_(floating_point) {}
+
   // The float form, which remembers the integers.
   ops::Value Decode(const Encoded& encoded);
 
@@ -76,6 +79,7 @@ class Origins {
  private:
   void RememberSum(ops::Value sum, ops::Value a, ops::Value b, int sign_of_b);
 
+  bool floating_point_;
   std::map<graph::NodeId, Encoded> encodings_;
   std::map<graph::NodeId, Shortcut> shortcuts_;
   std::map<graph::NodeId, Quantization> quantizations_;

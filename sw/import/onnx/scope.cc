@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sw/import/onnx/doubles.h"
 #include "sw/import/onnx/operators.h"
 
 namespace vtpu::onnx {
@@ -23,6 +24,7 @@ std::optional<Results> MoveBytes(const Rule& rule, Operation& op) {
 }
 
 Results Run(const Rule& rule, Operation& op) {
+  if (const std::optional<Value> folded = FoldDoubles(rule.type, op)) return *folded;
   if (rule.kind == Kind::kMovement) {
     if (std::optional<Results> results = MoveBytes(rule, op)) return *std::move(results);
   }
@@ -44,7 +46,7 @@ bool Scope::Has(const std::string& name) const {
 Entry Scope::Get(const std::string& name) {
   if (const auto found = entries_.find(name); found != entries_.end()) return found->second;
   if (const auto weight = source_.weights.find(name); weight != source_.weights.end()) {
-    const Value value = ops::Constant(context_.graph, weight->second.Load(context_.folder));
+    const Value value = ops::Constant(context_.graph, weight->second.Load(context_.path));
     return entries_.emplace(name, value).first->second;
   }
   if (outer_ == nullptr) throw InputError("nothing defines tensor '{}'", name);

@@ -22,7 +22,7 @@ ops::Value AsTensor(const Entry& entry, std::string_view role);
 // What all the scopes of one import share.
 struct Context {
   graph::Graph graph;
-  std::filesystem::path folder;
+  std::filesystem::path path;  // The model's.
   Origins origins;
   // The logarithms of the values that are exponentials or sums of them.
   std::map<graph::NodeId, ops::Value> logarithms;

@@ -46,14 +46,24 @@ void RequireBytes(const Weight& weight, int64_t bytes) {
                    ToString(weight.shape), StoredBytes(weight), bytes);
 }
 
-std::vector<std::byte> ReadExternal(const Weight& weight, const ExternalData& data, const fs::path& folder) {
-  const auto fault = [&](std::string_view what) {
-    return InputError("tensor '{}' has its data in '{}', which {}", weight.name, data.location, what);
-  };
+bool IsWithin(const fs::path& folder, const fs::path& path) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+InputError Fault(const Weight& weight, const ExternalData& data, std::string_view what) {
+  return InputError("tensor '{}' has its data in '{}', which {}", weight.name, data.location, what);
+}
+
+fs::path FindExternal(const Weight& weight, const ExternalData& data, const fs::path& model) {
+  const auto fault = [&](std::string_view what) { return Fault(weight, data, what); };
+  if (model.empty()) throw fault("cannot be found without the model's path");
+  const fs::path home = fs::canonical(fs::absolute(model).parent_path());
+  // In Hugging Face's cache, the model and its data are both links into one other folder.
+  const fs::path real_home = fs::weakly_canonical(fs::absolute(model)).parent_path();
   std::error_code error;
-  const fs::path home = fs::canonical(folder.empty() ? "." : folder, error);
   const fs::path path = fs::weakly_canonical(home / data.location, error);
-  if (std::ranges::mismatch(home, path).in1 != home.end() && !error) {
+  const bool is_named_within = IsWithin(home, (home / data.location).lexically_normal());
+  if (!error && !(is_named_within && (IsWithin(home, path) || IsWithin(real_home, path)))) {
     throw fault("is outside the model's folder, or a link that leads out of it");
   }
   const auto size = static_cast<int64_t>(fs::file_size(path, error));
@@ -61,11 +71,14 @@ std::vector<std::byte> ReadExternal(const Weight& weight, const ExternalData& da
   const int64_t length = data.length.value_or(StoredBytes(weight));
   RequireBytes(weight, length);
   if (length > size - data.offset) throw fault("is too short");
+  return path;
+}
 
-  std::vector<std::byte> bytes(length);
-  std::ifstream file(path, std::ios::binary);
-  if (!file.seekg(data.offset).read(reinterpret_cast<char*>(bytes.data()), length)) {
-    throw fault("cannot be read");
+std::vector<std::byte> ReadExternal(const Weight& weight, const ExternalData& data, const fs::path& model) {
+  std::ifstream file(FindExternal(weight, data, model), std::ios::binary);
+  std::vector<std::byte> bytes(StoredBytes(weight));
+  if (!file.seekg(data.offset).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+    throw Fault(weight, data, "cannot be read");
   }
   return bytes;
 }
@@ -106,10 +119,14 @@ Tensor Weight::Decode(std::span<const std::byte> bytes) const {
   return {{dtype, shape}, std::move(elements)};
 }
 
-Tensor Weight::Load(const fs::path& folder) const {
+void Weight::RequireData(const fs::path& model) const {
+  if (const auto* external = std::get_if<ExternalData>(&data)) FindExternal(*this, *external, model);
+}
+
+Tensor Weight::Load(const fs::path& model) const {
   if (!type.Loaded()) type.Require(fmt::format("tensor '{}'", name));
   const auto* external = std::get_if<ExternalData>(&data);
-  return external != nullptr ? Decode(ReadExternal(*this, *external, folder)) : std::get<Tensor>(data);
+  return external != nullptr ? Decode(ReadExternal(*this, *external, model)) : std::get<Tensor>(data);
 }
 
 }  // namespace vtpu::onnx

@@ -43,8 +43,10 @@ struct Weight {
 
   // Throws InputError unless there are as many bytes as the type and the shape take.
   Tensor Decode(std::span<const std::byte> bytes) const;
-  // External data must lie within `folder`.
-  Tensor Load(const std::filesystem::path& folder) const;
+  // Throws InputError for external data that is missing or short. It must lie within the folder of the
+  // model's file, or of the file that this is a link to.
+  void RequireData(const std::filesystem::path& model) const;
+  Tensor Load(const std::filesystem::path& model) const;
 };
 
 }  // namespace vtpu::onnx

@@ -10,7 +10,7 @@ namespace {
 
 Value Load(Operation& op, const Weight& weight) {
   weight.type.Require("the value");
-  return ops::Constant(op.graph(), weight.Load(op.scope().context().folder));
+  return ops::Constant(op.graph(), weight.Load(op.scope().context().path));
 }
 
 Results Constant(Operation& op) {

@@ -16,21 +16,21 @@ std::vector<Entry> Trip(Operation& op, int64_t trip, const Subgraph& body,
   return op.scope().Call(body, arguments);
 }
 
-// Runs both branches on the chip, and selects. None if one cannot run, or their results differ in type.
-std::optional<Results> SelectBranch(Operation& op, Value condition, const Subgraph& then_branch,
-                                    const Subgraph& else_branch) try {
+// Runs both branches on the chip, and selects.
+Results SelectBranch(Operation& op, Value condition, const Subgraph& then_branch,
+                     const Subgraph& else_branch) {
   const std::vector<Entry> if_true = op.scope().Call(then_branch, {});
   const std::vector<Entry> if_false = op.scope().Call(else_branch, {});
   Results results;
   for (size_t i = 0; i < if_true.size(); ++i) {
     const Value a = AsTensor(if_true[i], "a result");
     const Value b = AsTensor(if_false[i], "a result");
-    if (a.type() != b.type()) return std::nullopt;
+    if (a.type() != b.type()) {
+      throw InputError("one branch gives {}, and the other {}", ToString(a.type()), ToString(b.type()));
+    }
     results.push_back(ops::Where(condition, a, b));
   }
   return results;
-} catch (const InputError&) {
-  return std::nullopt;  // The branch that is taken may still run, once the condition is known.
 }
 
 Results If(Operation& op) {
@@ -39,8 +39,12 @@ Results If(Operation& op) {
   const Subgraph& else_branch = op.Body("else_branch");
   RequireCount(else_branch.outputs.size(), std::ssize(then_branch.outputs), "results of else_branch");
   if (!condition.IsConstant()) {
-    if (std::optional<Results> selected = SelectBranch(op, condition, then_branch, else_branch))
-      return *selected;
+    try {
+      return SelectBranch(op, condition, then_branch, else_branch);
+    } catch (const InputError& error) {
+      // The branch that is taken may still run, once the condition is known.
+      op.Known(condition, fmt::format("{}. So the condition", error.what()));
+    }
   }
   const std::vector<Entry> results =
       op.scope().Call(op.KnownInt(0, "the condition") != 0 ? then_branch : else_branch, {});
