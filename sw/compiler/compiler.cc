@@ -1,5 +1,7 @@
 #include "sw/compiler/compiler.h"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "sw/compiler/emit/schedule.h"
@@ -30,15 +32,30 @@ Plan MakePlan(const graph::Graph& model, const isa::ChipConfig& chip, const Comp
   SimplifyLoops(plan, chip);
   MapLoops(plan, chip);
   LayOutConstants(plan);
-  ChainKernels(plan, chip);
   DefineTables(plan);
   return plan;
 }
 
-std::vector<isa::Layer> Layers(const graph::Graph& graph) {
+// A layer that runs only within another's chain becomes part of that layer.
+std::vector<isa::Layer> Layers(const graph::Graph& graph, const std::vector<Chain>& chains) {
   std::vector<isa::Layer> layers;
   for (const graph::Layer& layer : graph.layers()) layers.push_back({layer.name, layer.operator_type});
   for (const graph::Node& node : graph.nodes()) layers[node.layer].macs += Macs(node);
+
+  std::vector<bool> counted(layers.size());
+  for (const Chain& chain : chains) counted[LayerOf(chain)] = true;
+  std::vector<int> taken_in(layers.size());
+  for (const Chain& chain : chains) {
+    for (const Kernel& kernel : chain) {
+      if (counted[kernel.layer]) continue;
+      counted[kernel.layer] = true;
+      layers[LayerOf(chain)].macs += std::exchange(layers[kernel.layer].macs, 0);
+      ++taken_in[LayerOf(chain)];
+    }
+  }
+  for (size_t i = 0; i < layers.size(); ++i) {
+    if (taken_in[i] > 0) layers[i].op += fmt::format(" and {} more", taken_in[i]);
+  }
   return layers;
 }
 
@@ -84,15 +101,16 @@ void AssignWords(isa::Program& program) {
 
 isa::Program Compile(const graph::Graph& graph, const isa::ChipConfig& chip, const CompileOptions& options) {
   const compiler::Plan plan = compiler::MakePlan(graph, chip, options);
-  const compiler::Placement placement = PlaceValues(plan, chip);
+  const std::vector<compiler::Chain> chains = FormChains(plan, chip, options.fuse);
+  const compiler::Placement placement = PlaceValues(plan, chains, chip);
   isa::Program program = {.chip = chip,
                           .data = compiler::WholeConstants(plan, placement),
                           .inputs = compiler::Ports(graph, graph.inputs(), plan.inputs, placement),
                           .outputs = compiler::Ports(graph, graph.outputs(), plan.outputs, placement),
-                          .layers = compiler::Layers(graph),
+                          .layers = compiler::Layers(graph, chains),
                           .macs = graph.Macs(),
                           .front_end = options.front_end};
-  Schedule(plan, placement, program);
+  Schedule(plan, chains, placement, program);
   compiler::AssignWords(program);
   Validate(program);
   return program;

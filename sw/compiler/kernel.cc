@@ -57,6 +57,21 @@ ValueId Plan::Add(const Tensor& constant) {
   return values.size() - 1;
 }
 
+size_t CommonDepth(const Chain& chain) {
+  size_t depth = chain.front().shared.size();
+  for (const Kernel& kernel : chain) depth = std::min(depth, kernel.shared.size());
+  return depth;
+}
+
+std::vector<size_t> Readers(const Chain& chain, size_t writer) {
+  std::vector<size_t> readers;
+  for (size_t k = writer + 1; k < chain.size(); ++k) {
+    if (std::ranges::count(chain[k].inputs, chain[writer].output->value, &Operand::value) > 0)
+      readers.push_back(k);
+  }
+  return readers;
+}
+
 std::vector<AffineIndex> IdentityAxes(size_t rank, size_t num_loops) {
   std::vector<AffineIndex> axes(rank);
   for (size_t axis = 0; axis < rank; ++axis) axes[axis] = graph::MakeIndex(num_loops, {{axis}});

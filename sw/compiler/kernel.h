@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <utility>
 #include <variant>
@@ -27,7 +26,6 @@ struct Value {
   TensorType type;
   std::optional<Tensor> constant;
   bool in_memory = false;  // It must lie whole in device memory.
-  bool passing = false;    // It lies nowhere whole: each tile goes from a product to its tail.
 };
 
 // How a kernel reads or writes a value.
@@ -38,6 +36,9 @@ struct Operand {
   std::vector<AffineIndex> axes;  // One for each of `shape`.
   double fill = 0;                // Read where an index is out of range.
   Loop overrun = kNoLoop;         // The hardware takes this loop past its end, so its axes need guards.
+  // If one kernel of a chain hands the value to others: how many of the shared loops cut it into blocks. Each
+  // of those has an axis of its own.
+  size_t piped = 0;
 
   bool Follows(Loop loop) const;
   // Whether the loop steps through neighbouring elements, as the lanes of a row do.
@@ -64,7 +65,14 @@ struct Epilogue {
   std::optional<int32_t> high;
 };
 
-struct Kernel;
+// Lets a filter take two axes of taps at once. The image streams in narrow bands, row by row, so that a whole
+// window lies within N rows of the stream. The weights between the window's rows are zero.
+struct Band {
+  Loop row = kNoLoop;  // Across the filter's `position`. One step of it equals one of `tap_row`.
+  Loop tap_row = kNoLoop;
+  int64_t outputs = 0;  // In a row of the band.
+  int64_t pitch = 0;    // The inputs that those need.
+};
 
 // A contraction on the MXU.
 struct Product {
@@ -82,10 +90,7 @@ struct Product {
   Loop position = kNoLoop;
   int64_t stride = 1;
 
-  // A vector program that each finished tile goes through. Its operands are the last of the product's too,
-  // and the activation stage writes the one at `sums`.
-  std::shared_ptr<const Kernel> tail;
-  size_t sums = 0;
+  std::optional<Band> band;
 };
 
 // Steps of the vector unit. Input i is stream i, and the last step's result is the output.
@@ -137,12 +142,19 @@ struct Kernel {
   // A box of its value, with an axis for each parallel loop in their order. So a tile's part of it has no
   // gaps that its store would overwrite.
   std::optional<Operand> output;
+  // In a chain: the loops that step from block to block, outermost first. Entry i is the same loop in all of
+  // the chain's kernels that have one.
+  std::vector<Loop> shared;
 
   bool Reduces(Loop loop) const { return loop >= parallel; }
   // The inputs, then the output.
   std::vector<Operand*> operands();
   std::vector<const Operand*> operands() const;
 };
+
+// Neighbouring kernels that run together, each handing blocks of its output to later ones in the buffer. Most
+// chains are one kernel.
+using Chain = std::vector<Kernel>;
 
 // A model as kernels, in the order in which they run, and so in the order of their layers.
 struct Plan {
@@ -157,6 +169,12 @@ struct Plan {
   ValueId Add(const Tensor& constant);
   bool IsConstant(const Operand& operand) const { return values[operand.value].constant.has_value(); }
 };
+
+// How many shared loops all of the chain's kernels have.
+size_t CommonDepth(const Chain& chain);
+
+// The kernels of the chain that read the output of the one at `writer`.
+std::vector<size_t> Readers(const Chain& chain, size_t writer);
 
 // The axes of a tensor whose axis i is loop i, out of `num_loops`.
 std::vector<AffineIndex> IdentityAxes(size_t rank, size_t num_loops);

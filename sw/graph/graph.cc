@@ -97,6 +97,11 @@ void Graph::NameTensor(std::string name, NodeId value, std::optional<Quantizatio
   tensors_.push_back({{std::move(name), value, quantization}, layers_.size() - 1});
 }
 
+std::optional<NodeId> Graph::OriginOf(NodeId id, Relation relation) const {
+  const auto found = origins_.find({id, relation});
+  return found == origins_.end() ? std::nullopt : std::optional(found->second);
+}
+
 Graph Graph::WithTensorsAsOutputs() const {
   Graph graph = *this;
   graph.outputs_.clear();

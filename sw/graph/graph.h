@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,9 @@ struct Layer {
 struct NamedTensor : Port {
   LayerId layer = 0;  // The operator's. Its node is an earlier layer's if the operator changes nothing.
 };
+
+// How a node follows from an earlier one, where that takes several nodes.
+enum class Relation : uint8_t { kSquareRoot, kErf, kRefinedQuotient };
 
 // Each Add function checks shapes and types, and throws InputError if they do not fit together. sw/ops
 // has shorter ways to write the common cases.
@@ -61,6 +65,10 @@ class Graph {
   // The same nodes, whose outputs are tensors(), each called by its position there.
   Graph WithTensorsAsOutputs() const;
 
+  // For those who add nodes, so that they can take short cuts. Origins change nothing in a program.
+  void NoteOrigin(NodeId id, Relation relation, NodeId origin) { origins_[{id, relation}] = origin; }
+  std::optional<NodeId> OriginOf(NodeId id, Relation relation) const;
+
   NodeId AddConstant(Tensor value);
   // Returns `in` itself if it already has the shape.
   NodeId AddReshape(NodeId in, Shape shape);
@@ -87,6 +95,7 @@ class Graph {
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
   std::vector<NamedTensor> tensors_;
+  std::map<std::pair<NodeId, Relation>, NodeId> origins_;
 };
 
 }  // namespace vtpu::graph

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "sw/ops/math.h"
+#include "sw/ops/math/shortcuts.h"
 #include "sw/ops/math/steps.h"
 #include "sw/ops/shape.h"
 
@@ -51,7 +52,7 @@ std::optional<Value> DivideByConstantFloats(Value a, Value b) {
   if (exact) return rough;
   const Value corrected = Fma(Fma(rough, -b, a), y, rough);
   // The correction loses a zero's sign, and makes NaN of infinity.
-  return Where(Abs(corrected) > 0, corrected, rough);
+  return Noted(graph::Relation::kRefinedQuotient, rough, Where(Abs(corrected) > 0, corrected, rough));
 }
 
 // Long division of the mantissas, 20 bits at a time. Each partial remainder is exact.
@@ -160,6 +161,10 @@ Value Reciprocal(Value x) {
 
 Value operator/(Operand a, Operand b) {
   const Lanes lanes({a, b});
+  // A normalization divides many numbers by one root, whose reciprocal is never out of range.
+  const std::optional<Value> square = OriginOf(graph::Relation::kSquareRoot, lanes[1]);
+  if (square && !square->IsConstant() && square->num_elements() < lanes[0].num_elements())
+    return lanes[0] * Rsqrt(*square);
   return lanes.Narrow(Quotient(lanes));
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sw/ops/lanes.h"
+#include "sw/ops/math/shortcuts.h"
 #include "sw/ops/math/steps.h"
 #include "sw/ops/shape.h"
 #include "sw/support/error.h"
@@ -63,7 +64,15 @@ Value Cast(Value x, DType dtype) {
 
 Value Bitcast(Value x, DType dtype) { return {x.graph(), x.graph().AddBitcast(x.id(), dtype)}; }
 
-Value operator+(Operand a, Operand b) { return Apply(kAdd, {a, b}); }
+Value operator+(Operand a, Operand b) {
+  const Value sum = Apply(kAdd, {a, b});
+  for (const auto& [erf, one] : {std::pair(a, b), std::pair(b, a)}) {
+    const auto x = erf.value() == nullptr ? std::nullopt : OriginOf(graph::Relation::kErf, *erf.value());
+    if (x && SingleNumber(one.As(sum.graph(), sum.dtype())) == 1)
+      return Broadcast(OnePlusErf(*x), sum.shape());
+  }
+  return sum;
+}
 Value operator-(Operand a, Operand b) { return Apply(kSub, {a, b}); }
 Value operator*(Operand a, Operand b) { return Apply(kMul, {a, b}); }
 Value operator-(Value x) { return IsFloat(x.dtype()) ? x * -1 : 0 - x; }

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "sw/ops/math.h"
+#include "sw/ops/math/shortcuts.h"
 #include "sw/ops/math/steps.h"
 #include "sw/ops/reduce.h"
 #include "sw/ops/window.h"
@@ -31,7 +32,7 @@ Value Softplus(Value x) {
 }
 
 Value Gelu(Value x) {
-  return InFloat32(x, [](Value wide) { return wide * Fma(Erf(wide * (std::numbers::sqrt2 / 2)), 0.5, 0.5); });
+  return InFloat32(x, [](Value wide) { return wide * 0.5 * OnePlusErf(wide * (std::numbers::sqrt2 / 2)); });
 }
 
 // (1 + tanh(u)) / 2 is sigmoid(2 * u).
@@ -43,7 +44,8 @@ Value GeluTanh(Value x) {
 
 Value Softmax(Value x, const Axes& axes) {
   return InFloat32(x, [&](Value wide) {
-    const Value powers = ExpOfNonpositive(wide - Max(wide, axes));
+    const Value scores = WithRoughQuotients(wide);
+    const Value powers = ExpOfNonpositive(scores - Max(scores, axes));
     // The sum is between one and the number of its terms.
     return powers * QuickReciprocal(-Sum(powers, axes));
   });

@@ -2,6 +2,7 @@
 // reached.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 
@@ -9,6 +10,9 @@
 #include "sw/compiler/matmul_graph.h"
 #include "sw/driver/open_device.h"
 #include "sw/import/tflite.h"
+#include "sw/ops/elementwise.h"
+#include "sw/ops/network.h"
+#include "sw/ops/shape.h"
 #include "sw/runtime/executable.h"
 #include "sw/support/file.h"
 #include "tests/compiler/random_graphs.h"
@@ -79,14 +83,38 @@ TEST_F(CyclesTest, TilesOfALargeDepthwiseLayerKeepTheirTapsTogether) {
   Value wide = model_.Conv2d(skipped, {.channels = 144});
   wide = model_.DepthwiseConv2d(wide, {.channels = 144, .window = {.size = {3, 3}}});
   model_.Output(model_.Add(skipped, model_.Conv2d(wide, {.channels = 24})));
-  EXPECT_LT(Cycles(ImportTflite(model_.File())), 225'000);
+  EXPECT_LT(Cycles(ImportTflite(model_.File())), 192'000);
+}
+
+TEST_F(CyclesTest, ADepthwiseLayerTakesBothAxesOfTapsAtOnce) {
+  const tflite::test::Layer layer = {.channels = 32, .window = {.size = {3, 3}}};
+  model_.Output(model_.DepthwiseConv2d(model_.DepthwiseConv2d(model_.Input({1, 24, 24, 32}), layer), layer));
+  // A row of taps at a time, the array alone would take 7,488.
+  EXPECT_LT(Cycles(ImportTflite(model_.File())), 5200);
+}
+
+TEST_F(CyclesTest, AttentionHidesItsProjectionsUnderItsSoftmax) {
+  constexpr int64_t kTokens = 96;
+  constexpr int64_t kHeads = 4;
+  constexpr int64_t kWidth = 32;
+  RandomGraph random(1, true);
+  const ops::Value x(random.graph(), random.Input({DType::kFloat32, {kTokens, 256}}));
+  const auto project = [&] {
+    const Tensor weights = random.Data({DType::kFloat32, {x.size(1), kHeads * kWidth}});
+    return SwapAxes(Reshape(MatMul(x, ops::Constant(random.graph(), weights)), {kTokens, kHeads, kWidth}), 0,
+                    1);
+  };
+  const std::array qkv = {project(), project(), project()};
+  const ops::Value scores = MatMul(qkv[0], SwapAxes(qkv[1], 1, 2)) / std::sqrt(kWidth);
+  random.Output(MatMul(Softmax(scores, {2}), qkv[2]).id());
+  EXPECT_GT(Utilization(random.graph()), 0.57);
 }
 
 TEST_F(CyclesTest, TheMlperfTinyNetworks) {
   const char* data = std::getenv("VTPU_TEST_DATA");
   if (data == nullptr) GTEST_SKIP() << "VTPU_TEST_DATA is not set";
   for (const auto& [name, most] :
-       {std::pair{"resnet8", 57'000}, {"vww", 62'500}, {"kws", 22'000}, {"anomaly", 19'500}}) {
+       {std::pair{"resnet8", 57'000}, {"vww", 57'000}, {"kws", 19'500}, {"anomaly", 19'500}}) {
     const auto model = std::filesystem::path(data) / "mlperf-tiny" / name / "model.tflite";
     EXPECT_LE(Cycles(ImportTflite(ReadFile(model))), most) << name;
   }

@@ -126,7 +126,7 @@ TEST_P(LargeKernelsTest, ManyTilesAreRolled) {
 }
 
 // Their results are too large for the buffer.
-TEST_P(LargeKernelsTest, ProductsWithTails) {
+TEST_P(LargeKernelsTest, ProductsWithArithmeticAfterThem) {
   if (chip().buffer_bytes > 1 << 18) GTEST_SKIP() << "filling this buffer takes too long";
   ForSeeds(Seeds(8), [&](int seed) {
     random_programs::Dice dice(seed);

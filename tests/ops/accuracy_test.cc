@@ -11,6 +11,7 @@
 
 #include "sw/ops/elementwise.h"
 #include "sw/ops/math.h"
+#include "sw/ops/shape.h"
 #include "tests/ops/harness.h"
 
 namespace vtpu::ops::test {
@@ -29,6 +30,11 @@ Routine Unary(const std::string& name, double bound, Value (*build)(Value), doub
   return {name, bound, [=](Value x, Value) { return build(x); }, [=](double x, double) { return exact(x); }};
 }
 
+// A root that divides several numbers takes a short cut.
+Value OverBroadcastRoot(Value x, Value y) {
+  return Reshape(Slice(Stack({x, x}, 0) / Sqrt(y), 0, 0, 1), x.shape());
+}
+
 std::vector<Routine> Routines() {
   return {
       Unary("reciprocal", 0.51, Reciprocal, [](double x) { return 1 / x; }),
@@ -38,6 +44,7 @@ std::vector<Routine> Routines() {
       {"remainder", 0, Remainder, [](double x, double y) { return std::fmod(x, y); }},
       Unary("sqrt", 0.51, Sqrt, std::sqrt),
       Unary("rsqrt", 1, Rsqrt, [](double x) { return 1 / std::sqrt(x); }),
+      {"divide_by_root", 2.5, OverBroadcastRoot, [](double x, double y) { return x / std::sqrt(y); }},
       Unary("exp", 1, Exp, std::exp),
       Unary("expm1", 2, Expm1, std::expm1),
       Unary("log", 1.5, Log, std::log),
@@ -179,6 +186,23 @@ TEST_P(OpsTest, RoutinesKeepTheirBounds) {
     if (chosen == nullptr) continue;
     fmt::print("{:20} {:.3f} ulp {:4} steps\n", routine.name, worst, Steps(GraphOf(routine, {})));
   }
+}
+
+TEST_P(OpsTest, OnePlusErfIsNearBesideOne) {
+  Numbers arguments = {-INFINITY, -1e30, -0.0, 1e-30, 1e30, INFINITY};
+  for (int i = -3000; i <= 3000; ++i) arguments.push_back(static_cast<float>(i / 256.0 * 1.0001));
+  graph::Graph graph;
+  const Value x(graph, graph.AddInput("x", {kFloat32, {std::ssize(arguments)}}));
+  graph.AddOutput("sum", (1 + Erf(x / std::numbers::sqrt2)).id());
+  EXPECT_LE(Steps(graph), 24);
+  const Tensor sums =
+      RunOn(GetParam(), graph, {Tensor::Of(x.shape(), Floats(arguments.begin(), arguments.end()))})[0];
+  for (size_t i = 0; const float sum : sums.values<float>()) {
+    const double argument = arguments[i++];
+    EXPECT_NEAR(sum, std::erfc(-argument / std::numbers::sqrt2), argument < -10 ? 1e-22 : 0x1p-22)
+        << argument;
+  }
+  Expect(Erf(Input(kFloat32, {-INFINITY, -8, 0, INFINITY, NAN})) + 1, kFloat32, {0, 0, 1, 2, NAN});
 }
 
 TEST_P(OpsTest, ExactCasesAreExact) {

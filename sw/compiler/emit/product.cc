@@ -42,7 +42,13 @@ class ProductEmitter {
 
   void EmitSums() {
     for (const Piece& columns : Pieces(product_.column)) {
-      for (const Piece& depth : Pieces(product_.depth)) EmitSums(columns, depth);
+      if (product_.band) {
+        const Loop position = product_.position;
+        for (const Piece& bands : Cut(first_[position], counts_[position], product_.band->outputs))
+          EmitBands(columns, bands);
+      } else {
+        for (const Piece& depth : Pieces(product_.depth)) EmitSums(columns, depth);
+      }
     }
   }
 
@@ -81,28 +87,59 @@ class ProductEmitter {
     nest.Add(columns.blocks, {{product_.column, columns.width}, {block_}});
   }
 
+  // Which of the rows that a filter reads start a window, and so give a result.
+  using Keeps = std::array<std::optional<Bound>, 2>;
+
+  Bound FirstPhases(int64_t count) const { return {graph::MakeIndex(phase_ + 1, {{phase_}}), count}; }
+  Bound WithinTile(Loop loop) const {
+    return {graph::MakeIndex(block_, {{loop}}, -first_[loop]), counts_[loop]};
+  }
+
   void EmitSums(const Piece& columns, const Piece& depth) {
     Nest rows;
     Nest tiles = {Origin(columns)};
     tiles.origin[product_.depth] = depth.first;
     tiles.Add(depth.blocks, {{product_.depth, depth.width}});
+    Keeps keeps;
+    if (const Loop position = product_.position; position != kNoLoop) {
+      rows.Add(product_.stride, {{product_.depth}, {phase_}});
+      rows.Add(StreamPositions(product_, counts_[position], depth.width), {{position}});
+      if (product_.stride > 1) keeps[0] = FirstPhases(1);
+      keeps[1] = WithinTile(position);
+    }
+    EmitStream(rows, tiles, columns, depth.width, keeps);
+  }
+
+  void EmitBands(const Piece& columns, const Piece& bands) {
+    const Band& band = *product_.band;
+    Nest rows;
+    Nest tiles = {Origin(columns)};
+    tiles.origin[product_.position] = bands.first;
+    rows.Add(band.pitch, {{product_.position}, {phase_}});
+    rows.Add(counts_[band.row] + counts_[band.tap_row] - 1, {{band.row}});
+    rows.Add(bands.blocks, {{product_.position, bands.width}});
+    EmitStream(rows, tiles, columns, BandTaps(kernel_), {FirstPhases(bands.width), WithinTile(band.row)});
+  }
+
+  // Completes the levels that stream `rows` past one weight tile of `depth` rows, and those that change
+  // `tiles`.
+  void EmitStream(Nest& rows, Nest& tiles, const Piece& columns, int64_t depth, const Keeps& keeps) {
+    const Band band = product_.band.value_or(Band{});
     for (Loop loop = kernel_.loops.size(); loop-- > kernel_.parallel;) {
-      if (loop != product_.depth) tiles.Add(counts_[loop], {{loop}});
+      if (loop != product_.depth && loop != band.tap_row) tiles.Add(counts_[loop], {{loop}});
     }
     for (const Loop loop : sum_loops_) {
-      int64_t count = counts_[loop];
-      if (loop == product_.position) {
-        rows.Add(product_.stride, {{product_.depth}, {phase_}});
-        count = StreamPositions(product_, count, depth.width);
-      }
-      (IsRowLoop(kernel_, loop) && rows.levels.size() < kMaxRowLevels ? rows : tiles).Add(count, {{loop}});
+      if (loop == product_.position || loop == band.row) continue;
+      (IsRowLoop(kernel_, loop) && rows.levels.size() < kMaxRowLevels ? rows : tiles)
+          .Add(counts_[loop], {{loop}});
     }
     AddBlocks(tiles, columns);
+
     const size_t depth_left =
         std::min<size_t>(isa::Weights::kLoops - 1, isa::Matrix::kLoops - rows.levels.size());
     for (const Nest& part : tiles.Unroll(depth_left)) {
       out_.push_back({Weights(part, columns, depth)});
-      out_.push_back({Matrix(part, rows.levels, columns, depth)});
+      out_.push_back({Matrix(part, rows.levels, columns, depth, keeps)});
     }
   }
 
@@ -118,33 +155,28 @@ class ProductEmitter {
     return reader;
   }
 
-  isa::Weights Weights(Nest nest, const Piece& columns, const Piece& depth) const {
-    nest.levels.insert(nest.levels.begin(), {depth.width, {{product_.depth}}});
+  isa::Weights Weights(Nest nest, const Piece& columns, int64_t depth) const {
+    nest.levels.insert(nest.levels.begin(), {depth, {{product_.depth}}});
     return Read<isa::Weights>(nest, Product::kWeights, columns.width);
   }
 
-  isa::Matrix Matrix(Nest nest, const std::vector<Level>& rows, const Piece& columns,
-                     const Piece& depth) const {
+  isa::Matrix Matrix(Nest nest, const std::vector<Level>& rows, const Piece& columns, int64_t depth,
+                     const Keeps& keeps) const {
     nest.levels.insert(nest.levels.begin(), rows.begin(), rows.end());
-    auto matrix = Read<isa::Matrix>(nest, Product::kRows, product_.filter ? columns.width : depth.width);
+    auto matrix = Read<isa::Matrix>(nest, Product::kRows, product_.filter ? columns.width : depth);
     matrix.accumulator = nest.Walk(accumulator_);
     matrix.tile_loops = rows.size();
     matrix.reduce = nest.ReduceMask(kernel_, rows.size());
     matrix.accumulate = nest.Continues(kernel_);
-    if (product_.filter) matrix.taps = depth.width;
-    if (product_.position != kNoLoop) {
-      // A filter gives a result for each row that it reads. Only one in `stride` starts a window.
-      const Loop position = product_.position;
-      if (product_.stride > 1) matrix.keep0 = nest.Walk(Bound{graph::MakeIndex(phase_ + 1, {{phase_}}), 1});
-      matrix.keep1 =
-          nest.Walk(Bound{graph::MakeIndex(block_, {{position}}, -first_[position]), counts_[position]});
-    }
+    if (product_.filter) matrix.taps = depth;
+    if (keeps[0]) matrix.keep0 = nest.Walk(*keeps[0]);
+    if (keeps[1]) matrix.keep1 = nest.Walk(*keeps[1]);
     return matrix;
   }
 
   isa::Activate Activate(const Nest& nest, int64_t lanes) const {
     const Epilogue& epilogue = product_.epilogue;
-    const Window& target = tile_.windows[ActivationTarget(kernel_)];
+    const Window& target = tile_.windows.back();
     isa::Activate activate = {.counts = nest.counts(),
                               .accumulator = nest.Walk(accumulator_),
                               .column = nest.Walk(graph::MakeIndex(phase_ + 1, {{phase_}})),
@@ -187,7 +219,7 @@ class ProductEmitter {
   const Shape& counts_;
   Instructions& out_;
   // Two loops beyond the kernel's. One counts blocks of N columns. The other counts a filter's rows within
-  // one stride, or the activation stage's columns within a block.
+  // one stride or one band, or the activation stage's columns within a block.
   Loop block_;
   Loop phase_;
   AffineIndex accumulator_;

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "sw/compiler/emit/interleaving.h"
 #include "sw/compiler/emit/product.h"
 #include "sw/compiler/emit/rolling.h"
 #include "sw/compiler/emit/rows.h"
 #include "sw/compiler/emit/transposition.h"
 #include "sw/compiler/emit/vector.h"
+#include "sw/compiler/plan/chaining.h"
 #include "sw/compiler/plan/geometry.h"
 #include "sw/compiler/plan/period.h"
 #include "sw/support/error.h"
@@ -15,31 +17,41 @@
 namespace vtpu::compiler {
 namespace {
 
-// Moves `first` to the next tile, and returns the depth in the order of the loop that advanced. None after
-// the last.
-std::optional<size_t> Advance(Shape& first, const Shape& loops, const Tiling& tiling) {
-  for (size_t depth = tiling.order.size(); depth-- > 0;) {
-    const Loop loop = tiling.order[depth];
-    first[loop] += tiling.counts[loop];
-    if (first[loop] < loops[loop]) return depth;
-    first[loop] = 0;
-  }
-  return std::nullopt;
-}
+// A kernel on its way through its tiles.
+struct Walk {
+  const Tiling& tiling;
+  Tile tile;
+  std::vector<Stage> stages;
 
-// For the tile at `first`, to which the loop at `depth` has just advanced.
-bool BeginsPeriod(const Tiling& tiling, const Shape& first, size_t depth) {
-  if (!tiling.period || depth > tiling.period->depth) return false;
-  const Loop loop = tiling.order[tiling.period->depth];
-  return first[loop] / tiling.counts[loop] % tiling.period->steps == 0;
-}
-
-bool EndsReduction(const Kernel& kernel, const Box& tile) {
-  for (Loop loop = kernel.parallel; loop < kernel.loops.size(); ++loop) {
-    if (tile.first[loop] + tile.counts[loop] < kernel.loops[loop]) return false;
+  // Moves to the next tile, and returns the depth in the order of the loop that advanced. 0 after the last.
+  size_t Advance() {
+    Shape& first = tile.loops.first;
+    const Shape& loops = tile.kernel.loops;
+    size_t depth = tiling.order.size();
+    while (depth > 0) {
+      const Loop loop = tiling.order[--depth];
+      first[loop] += tiling.counts[loop];
+      if (first[loop] >= loops[loop]) first[loop] = 0;
+      tile.loops.counts[loop] = std::min(tiling.counts[loop], loops[loop] - first[loop]);
+      if (first[loop] > 0) break;
+    }
+    return depth;
   }
-  return true;
-}
+
+  // Whether the tile is the last along the order's loops from `depth` on.
+  bool Ends(size_t depth) const {
+    return std::ranges::all_of(std::span(tiling.order).subspan(depth), [&](Loop loop) {
+      return tile.loops.first[loop] + tile.loops.counts[loop] == tile.kernel.loops[loop];
+    });
+  }
+  bool EndsReduction() const { return Ends(tile.kernel.parallel); }
+
+  // If the loop at `depth` has just advanced.
+  bool Begins(const Period& period, size_t depth) const {
+    const Loop loop = tiling.order[period.depth];
+    return depth <= period.depth && tile.loops.first[loop] / tiling.counts[loop] % period.steps == 0;
+  }
+};
 
 class Scheduler {
  public:
@@ -49,19 +61,18 @@ class Scheduler {
         chip_(chip),
         emission_{WordStream(chip), {placement.memory_bytes}} {}
 
-  void Run(isa::Program& program) && {
-    for (size_t k = 0; k < plan_.kernels.size(); ++k) {
-      const Kernel& kernel = plan_.kernels[k];
+  void Run(const std::vector<Chain>& chains, isa::Program& program) && {
+    for (size_t k = 0; k < chains.size(); ++k) {
       const int64_t copied_before = emission_.copied_bytes;
-      isa::Layer& layer = program.layers[kernel.layer];
+      isa::Layer& layer = program.layers[LayerOf(chains[k])];
       try {
-        EmitKernel(kernel, placement_.rooms[k]);
+        EmitChain(chains[k], placement_.rooms[k]);
       } catch (const InputError& error) {
         throw InputError("{} '{}' is too large for the chip '{}': {}", layer.op, layer.name, chip_.name,
                          error.what());
       }
       layer.memory_bytes += emission_.copied_bytes - copied_before;
-      if (k + 1 == plan_.kernels.size() || plan_.kernels[k + 1].layer != kernel.layer) {
+      if (k + 1 == chains.size() || LayerOf(chains[k + 1]) != LayerOf(chains[k])) {
         layer.marked_by = emission_.words.Mark();
       }
     }
@@ -82,34 +93,51 @@ class Scheduler {
     return address;
   }
 
-  void EmitKernel(const Kernel& kernel, const Room& room) {
-    Tiling tiling = ChooseTiling(plan_, placement_, kernel, chip_, room.end - room.begin);
-    ChoosePeriod(kernel, chip_, tiling);
-    by_halves_ = tiling.period.has_value();
-    int64_t address = AllocateRings(tiling.bytes(), room);
-    std::vector<Stage> stages;
-    for (const Operand* operand : kernel.operands()) {
-      const Ring& ring = tiling.rings[stages.size()];
-      stages.emplace_back(kernel, *operand, plan_.values[operand->value], placement_.homes[operand->value],
-                          ring, address, emission_);
-      address += ring.slots * ring.slot_bytes;
-    }
-    Tile tile = {
-        kernel, chip_, {Shape(kernel.loops.size()), tiling.counts}, std::vector<Window>(stages.size())};
-    size_t period_begin = emission_.words.size();
-    for (std::optional<size_t> depth = 0; depth;) {
-      for (Loop loop = 0; loop < kernel.loops.size(); ++loop) {
-        tile.loops.counts[loop] = std::min(tiling.counts[loop], kernel.loops[loop] - tile.loops.first[loop]);
+  // The rings lie one after another from `address` on.
+  std::vector<Walk> StartWalks(const Chain& chain, const Tilings& tilings, int64_t address) {
+    std::vector<Walk> walks;
+    std::map<ValueId, std::pair<Ring, int64_t>> pipes;
+    for (const Kernel& kernel : chain) {
+      const Tiling& tiling = tilings.kernels[walks.size()];
+      const Box corner = {Shape(kernel.loops.size()), tiling.counts};
+      walks.push_back({tiling, {kernel, chip_, corner, std::vector<Window>(tiling.rings.size())}});
+      for (size_t i = 0; const Operand* operand : kernel.operands()) {
+        std::pair ring = {tiling.rings[i++], address};
+        address += ring.first.slots * ring.first.slot_bytes;
+        if (operand->piped > 0) ring = pipes.try_emplace(operand->value, ring).first->second;
+        walks.back().stages.emplace_back(kernel, *operand, plan_.values[operand->value],
+                                         placement_.homes[operand->value], ring.first, ring.second,
+                                         emission_);
       }
-      EmitTile(tile, stages);
-      depth = Advance(tile.loops.first, kernel.loops, tiling);
-      if (!BeginsPeriod(tiling, tile.loops.first, depth.value_or(0))) continue;
-      stretches_.push_back({period_begin, emission_.words.size()});
-      period_begin = emission_.words.size();
+    }
+    return walks;
+  }
+
+  void EmitChain(const Chain& chain, const Room& room) {
+    const auto places = [&](ValueId value) { return placement_.homes[value].place; };
+    std::optional<Tilings> tilings = ChooseTilings(plan_, places, chain, chip_, room.end - room.begin);
+    if (!tilings) throw InputError("the buffer has no room for its smallest tile");
+    ChoosePeriod(chain, chip_, *tilings);
+    by_halves_ = tilings->period.has_value();
+
+    std::vector<Walk> walks = StartWalks(chain, *tilings, AllocateRings(tilings->bytes(), room));
+    Interleaver interleaver(chain, *tilings, chip_);
+    size_t period_begin = emission_.words.size();
+    while (const std::optional<size_t> turn = interleaver.NextTurn()) {
+      Walk& walk = walks[*turn];
+      for (bool summed = false; !summed;) {
+        EmitTile(walk);
+        summed = walk.EndsReduction();
+        const size_t depth = walk.Advance();
+        if (&walk != &walks.back() || !tilings->period || !walk.Begins(*tilings->period, depth)) continue;
+        stretches_.push_back({period_begin, emission_.words.size()});
+        period_begin = emission_.words.size();
+      }
     }
   }
 
-  void EmitTile(Tile& tile, std::vector<Stage>& stages) {
+  void EmitTile(Walk& walk) {
+    auto& [tiling, tile, stages] = walk;
     const Kernel& kernel = tile.kernel;
     // Loads run in order, and those of constants wait for no earlier kernel.
     for (const bool constants : {true, false}) {
@@ -118,32 +146,28 @@ class Scheduler {
       }
     }
     if (kernel.output) tile.windows.back() = stages.back().Reserve(tile.loops);
-    std::visit([&](const auto& work) { EmitWork(work, tile); }, kernel.work);
+    std::visit([&](const auto& work) { EmitWork(work, walk); }, kernel.work);
     for (const isa::Instruction& instruction : work_) emission_.words.Add(instruction);
     work_.clear();
-    if (kernel.output && EndsReduction(kernel, tile.loops)) stages.back().Write(tile.loops);
+    if (kernel.output && walk.Ends(kernel.output->piped > 0 ? kernel.output->piped : kernel.parallel))
+      stages.back().Write(tile.loops);
   }
 
-  void EmitWork(const auto& work, const Tile& tile) { Emit(work, tile, work_); }
+  void EmitWork(const auto& work, const Walk& walk) { Emit(work, walk.tile, work_); }
 
-  void EmitWork(const IndexedRows& rows, const Tile& tile) {
-    Emit(rows, tile, placement_.homes[rows.table].address, emission_);
+  void EmitWork(const IndexedRows& rows, const Walk& walk) {
+    Emit(rows, walk.tile, placement_.homes[rows.table].address, emission_);
   }
 
-  void EmitWork(const Product& product, const Tile& tile) {
+  void EmitWork(const Product& /*product*/, const Walk& walk) {
+    const Tile& tile = walk.tile;
     const int64_t rows = by_halves_ ? std::max(chip_.accumulator_rows / 2, 1)
                                     : AccumulatorRows(tile.kernel, chip_, tile.loops.counts);
     if (next_sum_ + rows > chip_.accumulator_rows) next_sum_ = 0;
     EmitSums(tile, next_sum_, work_);
-    if (!EndsReduction(tile.kernel, tile.loops)) return;
+    if (!walk.EndsReduction()) return;
     EmitActivation(tile, next_sum_, work_);
     next_sum_ += rows;
-    if (!product.tail) return;
-    const Kernel& tail = *product.tail;
-    Box loops = tile.loops;
-    loops.counts.resize(tail.parallel);
-    const std::vector<Window> windows(tile.windows.end() - tail.operands().size(), tile.windows.end());
-    Emit(std::get<VectorProgram>(tail.work), {tail, chip_, loops, windows}, work_);
   }
 
   const Plan& plan_;
@@ -159,8 +183,9 @@ class Scheduler {
 
 }  // namespace
 
-void Schedule(const Plan& plan, const Placement& placement, isa::Program& program) {
-  Scheduler(plan, placement, program.chip).Run(program);
+void Schedule(const Plan& plan, const std::vector<Chain>& chains, const Placement& placement,
+              isa::Program& program) {
+  Scheduler(plan, placement, program.chip).Run(chains, program);
 }
 
 }  // namespace vtpu::compiler

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sw/compiler/plan/geometry.h"
+
 namespace vtpu::compiler {
 namespace {
 
@@ -45,15 +47,17 @@ Stage::Stage(const Kernel& kernel, const Operand& operand, const Value& value, H
       address_(address),
       emission_(emission),
       slots_(ring.slots) {
-  if (home.resident) addresses_[Whole(operand.shape)] = home.address;
+  if (home.place == Place::kBuffer) addresses_[Whole(operand.shape)] = home.address;
 }
 
 Box Stage::Touched(const Box& tile) const {
-  if (home_.resident) return Whole(operand_.shape);
+  if (home_.place == Place::kBuffer) return Whole(operand_.shape);
   const Box& loops = ring_.whole ? Whole(kernel_.loops) : tile;
   Box box;
   for (size_t axis = 0; axis < operand_.axes.size(); ++axis) {
-    const auto [first, last] = Reach(operand_.axes[axis], loops.first, loops.counts);
+    const auto [first, last] = operand_.piped > 0 && !CutsBlocks(kernel_, operand_, axis)
+                                   ? std::pair<int64_t, int64_t>(0, operand_.shape[axis] - 1)
+                                   : Reach(operand_.axes[axis], loops.first, loops.counts);
     box.first.push_back(std::clamp<int64_t>(first, 0, operand_.shape[axis]));
     box.counts.push_back(std::clamp<int64_t>(last + 1, 0, operand_.shape[axis]) - box.first.back());
   }
@@ -125,7 +129,7 @@ void Stage::EmitCopies(const Box& box, const Shape& shape, int64_t memory, int64
 
 Window Stage::Read(const Box& tile) {
   const Box box = Touched(tile);
-  if (Admit(box) && !value_.passing && NumElements(box.counts) > 0) {
+  if (Admit(box) && operand_.piped == 0 && NumElements(box.counts) > 0) {
     if (value_.constant) {
       EmitCopies<isa::Load>(Whole(box.counts), box.counts, ConstantOffset(box), addresses_[box]);
     } else {
@@ -143,7 +147,8 @@ Window Stage::Reserve(const Box& tile) {
 
 void Stage::Write(const Box& tile) {
   const Box box = Touched(tile);
-  if (!home_.resident) EmitCopies<isa::Store>(box, operand_.shape, home_.address, addresses_.at(box));
+  if (home_.place == Place::kMemory)
+    EmitCopies<isa::Store>(box, operand_.shape, home_.address, addresses_.at(box));
 }
 
 }  // namespace vtpu::compiler

@@ -24,7 +24,8 @@ struct Emission {
 // One operand of one kernel.
 class Stage {
  public:
-  // The ring's slots start at `address`.
+  // The ring's slots start at `address`. The kernels that write and read a piped value each go round the same
+  // ring, and meet its blocks in the same order.
   Stage(const Kernel& kernel, const Operand& operand, const Value& value, Home home, Ring ring,
         int64_t address, Emission& emission);
 
@@ -32,7 +33,7 @@ class Stage {
   Window Read(const Box& tile);
   // Makes room for what the tile writes, unless it has room already.
   Window Reserve(const Box& tile);
-  // Stores what the tile has written.
+  // Stores what the tile has written, or the block that it completes.
   void Write(const Box& tile);
 
  private:

@@ -220,7 +220,10 @@ class Fusion {
       const graph::Node& producer = graph_.node(wide);
       const bool spills = sources_.uses(wide) > 1 && producer.As<graph::View>() == nullptr &&
                           producer.type.num_bytes() > chip_.buffer_bytes / 2;
-      if (producer.type.dtype == DType::kFloat32 && (producer.As<graph::Input>() != nullptr || spills)) {
+      // Several products would each load them, where one rounded copy could stay in the buffer.
+      const bool shared = sources_.uses(source.node) > 1 && node.type.num_bytes() <= chip_.buffer_bytes / 2;
+      if (producer.type.dtype == DType::kFloat32 && !shared &&
+          (producer.As<graph::Input>() != nullptr || spills)) {
         source.node = wide;
         InMemory(wide);
       }

@@ -1,103 +1,154 @@
 #include "sw/compiler/plan/chaining.h"
 
 #include <algorithm>
+#include <limits>
+#include <map>
 #include <utility>
 
-#include "sw/compiler/fuse/sources.h"
+#include "sw/compiler/plan/cost_model.h"
+#include "sw/compiler/plan/geometry.h"
+#include "sw/compiler/plan/sharing.h"
+#include "sw/compiler/plan/tiling.h"
+#include "sw/isa/instruction.h"
 
 namespace vtpu::compiler {
 namespace {
 
-// Placement leaves rings a quarter of the buffer, and a chain has up to nine of them, of two slots each.
-constexpr int64_t kLeastBufferRows = 4 * 9 * 2;
+constexpr size_t kMostKernels = 24;
+// Kernels that are apart overlap a little too, which the estimates leave out.
+constexpr double kLeastSaving = 1.0 / 64;
 
-// Gives each loop an axis of its own, so that a tile's box has no gaps. The loops must walk an axis as one.
-bool SplitAxes(Operand& operand, const Shape& loops) {
-  for (size_t axis = operand.axes.size(); axis-- > 0;) {
-    for (Loop loop = loops.size(); loop-- > 0;) {
-      AffineIndex& index = operand.axes[axis];
-      if (index.coefficients[loop] == 0) continue;
-      if (std::ssize(loops) - std::ranges::count(index.coefficients, 0) == 1) break;
-      const int64_t count = loops[loop];
-      if (std::exchange(index.coefficients[loop], 0) != 1 || index.offset % count != 0 ||
-          operand.shape[axis] % count != 0)
-        return false;
-      for (int64_t& coefficient : index.coefficients) {
-        if (coefficient % count != 0) return false;
-        coefficient /= count;
+// Works from the last kernel back, and finds the best chains from each one on.
+class Chainer {
+ public:
+  Chainer(const Plan& plan, const isa::ChipConfig& chip)
+      : plan_(plan),
+        kernels_(plan.kernels),
+        chip_(chip),
+        last_use_(plan.values.size()),
+        alone_(kernels_.size()),
+        best_(kernels_.size() + 1) {
+    for (size_t k = 0; k < kernels_.size(); ++k) {
+      for (const Operand& input : kernels_[k].inputs) last_use_[input.value] = k;
+      // Searches are costly, and a run of vector programs is best taken whole.
+      may_end_.push_back(k == 0 || k + 1 == kernels_.size() || !IsVector(k - 1) || !IsVector(k) ||
+                         !IsVector(k + 1));
+    }
+  }
+
+  void Search() {
+    for (size_t last = kernels_.size(); last-- > 0;) {
+      if (best_[last].saved <= best_[last + 1].saved) best_[last] = {best_[last + 1].saved};
+      if (may_end_[last]) TryChainsUpTo(last);
+    }
+  }
+
+  std::vector<Chain> Chains() && {
+    std::vector<Chain> chains;
+    for (size_t k = 0; k < kernels_.size(); k += chains.back().size()) {
+      chains.push_back(best_[k].chain.empty() ? Chain{kernels_[k]} : std::move(best_[k].chain));
+    }
+    return chains;
+  }
+
+ private:
+  struct Choice {
+    double saved = 0;  // By all chains from this kernel on.
+    Chain chain;       // That starts here. Empty for a kernel that stays alone.
+  };
+
+  bool IsVector(size_t k) const { return UnitOf(kernels_[k]) == isa::Unit::kVector; }
+
+  bool IsLarge(const Operand& operand) const {
+    return !plan_.IsConstant(operand) && compiler::IsLarge(plan_.values[operand.value].type, chip_);
+  }
+
+  void TryChainsUpTo(size_t last) {
+    size_t first = last;
+    std::optional<Chain> chain;
+    if (std::ranges::any_of(kernels_[last].inputs, [&](const Operand& input) { return IsLarge(input); }))
+      chain = Chain{kernels_[last]};
+    for (bool pipes_large = false; chain; --first) {
+      std::optional<Chain> longer;
+      if (first > 0 && chain->size() < kMostKernels) longer = Prepend(kernels_[first - 1], *chain);
+      if (longer && ReservedBytes(*longer, chip_) > chip_.buffer_bytes) longer.reset();
+      if (pipes_large && (!longer || may_end_[first - 1]) && !Try(Finish(*chain), first)) break;
+      if (!longer) break;
+      pipes_large = pipes_large || IsLarge(*longer->front().output);
+      chain = std::move(longer);
+    }
+    if (first > 0) may_end_[first - 1] = true;
+  }
+
+  // False if the chain is slower than its kernels apart, so that a longer one has no hope.
+  bool Try(Chain chain, size_t first) {
+    const size_t end = first + chain.size();
+    double apart = 0;
+    for (size_t k = first; k < end; ++k) {
+      if (!alone_[k]) alone_[k] = Cycles({kernels_[k]}, k + 1);
+      apart += *alone_[k];
+    }
+    const auto saved = [&](double cycles) {
+      return best_[end].saved + (apart * (1 - kLeastSaving)) - cycles;
+    };
+    const double rival = std::max(best_[first].saved, best_[end].saved);
+    if (saved(BusiestUnit(chain)) <= rival) return true;
+    const double cycles = Cycles(chain, end);
+    if (saved(cycles) > rival) best_[first] = {saved(cycles), std::move(chain)};
+    return cycles < apart;
+  }
+
+  // No tiling takes fewer cycles.
+  double BusiestUnit(const Chain& chain) const {
+    std::array<double, isa::kUnits> cycles = {};
+    for (const Kernel& kernel : chain)
+      cycles[static_cast<size_t>(UnitOf(kernel))] += ComputeCycles(kernel, chip_, kernel.loops);
+    return std::ranges::max(cycles);
+  }
+
+  // Values are placed later. This supposes that those which fit half the buffer will be in it.
+  double Cycles(const Chain& chain, size_t end) const {
+    std::map<ValueId, Place> places;
+    int64_t budget = chip_.buffer_bytes;
+    const int64_t least = std::max<int64_t>(ReservedBytes(chain, chip_), chip_.buffer_bytes / 2);
+    const auto place = [&](const Operand& operand) {
+      const Value& value = plan_.values[operand.value];
+      if (value.constant || value.in_memory) return Place::kMemory;
+      if (operand.piped > 0 && last_use_[operand.value] < end) return Place::kNowhere;
+      if (budget - value.type.num_bytes() < least) return Place::kMemory;
+      budget -= value.type.num_bytes();
+      return Place::kBuffer;
+    };
+    for (const Kernel& kernel : chain) {
+      for (const Operand* operand : kernel.operands()) {
+        if (!places.contains(operand->value)) places[operand->value] = place(*operand);
       }
-      index.offset /= count;
-      operand.shape[axis] /= count;
-      operand.axes.insert(operand.axes.begin() + axis + 1, graph::MakeIndex(loops.size(), {{loop}}));
-      operand.shape.insert(operand.shape.begin() + axis + 1, count);
     }
+    const std::optional<Tilings> tilings =
+        ChooseTilings(plan_, [&](ValueId value) { return places.at(value); }, chain, chip_, budget);
+    return tilings ? tilings->cycles : std::numeric_limits<double>::infinity();
   }
-  return true;
-}
 
-// The reader in terms of the product's loops, if it takes each sum in its own place.
-std::optional<Kernel> InLoopsOf(const Kernel& product, Kernel reader) {
-  const size_t num_loops = product.loops.size();
-  const Operand& sums = *product.output;
-  const AffineIndex place = FlatIndex(sums, num_loops);
-  const auto steps = Unflatten(place, product.loops, reader.loops);
-  if (!steps || NumElements(reader.loops) != NumElements(sums.shape)) return std::nullopt;
-  const Loop lane = std::get<Product>(product.work).column;
-  std::get<VectorProgram>(reader.work).lane = lane;
-  reader.loops = product.loops;
-  reader.parallel = product.parallel;
-  for (Operand* operand : reader.operands()) {
-    operand->axes = Substitute(operand->axes, *steps, num_loops);
-    if (operand->NeedsGuards(reader.loops) || !SplitAxes(*operand, reader.loops) ||
-        (operand->Follows(lane) && !operand->IsContiguous(lane))) {
-      return std::nullopt;
-    }
-    if (operand->value != sums.value) continue;
-    if (FlatIndex(*operand, num_loops) != place) return std::nullopt;
-    *operand = sums;
-  }
-  reader.loops.resize(reader.parallel);
-  return reader;
-}
-
-// `uses` counts the operands that name each value.
-bool Chain(Plan& plan, Kernel& kernel, const Kernel& next, const std::vector<int>& uses,
-           const isa::ChipConfig& chip) {
-  auto* product = std::get_if<Product>(&kernel.work);
-  const auto* program = std::get_if<VectorProgram>(&next.work);
-  if (product == nullptr || product->tail || product->column == kNoLoop || program == nullptr ||
-      program->identity || program->table) {
-    return false;
-  }
-  const ValueId sums = kernel.output->value;
-  Value& value = plan.values[sums];
-  const auto read = std::ranges::find(next.inputs, sums, &Operand::value);
-  // A small result stays in the buffer, where the two kernels overlap by themselves.
-  if (read == next.inputs.end() || uses[sums] != 2 || value.in_memory ||
-      value.type.num_bytes() <= chip.buffer_bytes / 4)
-    return false;
-  const std::optional<Kernel> tail = InLoopsOf(kernel, next);
-  if (!tail) return false;
-  value.passing = true;
-  product->sums = kernel.inputs.size() + (read - next.inputs.begin());
-  kernel.inputs.insert(kernel.inputs.end(), tail->inputs.begin(), tail->inputs.end());
-  kernel.output = tail->output;
-  product->tail = std::make_shared<const Kernel>(*tail);
-  return true;
-}
+  const Plan& plan_;
+  const std::vector<Kernel>& kernels_;
+  const isa::ChipConfig& chip_;
+  std::vector<size_t> last_use_;
+  std::vector<bool> may_end_;
+  std::vector<std::optional<double>> alone_;
+  std::vector<Choice> best_;
+};
 
 }  // namespace
 
-void ChainKernels(Plan& plan, const isa::ChipConfig& chip) {
-  if (chip.buffer_bytes < kLeastBufferRows * chip.row_bytes) return;
-  std::vector<int> uses(plan.values.size());
-  for (const Kernel& kernel : plan.kernels) {
-    for (const Operand* operand : kernel.operands()) ++uses[operand->value];
-  }
-  for (Kernel& kernel : std::exchange(plan.kernels, {})) {
-    if (plan.kernels.empty() || !Chain(plan, plan.kernels.back(), kernel, uses, chip))
-      plan.kernels.push_back(std::move(kernel));
-  }
+std::vector<Chain> FormChains(const Plan& plan, const isa::ChipConfig& chip, bool fuse) {
+  Chainer chainer(plan, chip);
+  if (fuse) chainer.Search();
+  return std::move(chainer).Chains();
+}
+
+graph::LayerId LayerOf(const Chain& chain) {
+  const auto product = std::ranges::find(chain, isa::Unit::kMatrix, UnitOf);
+  return (product == chain.end() ? chain.front() : *product).layer;
 }
 
 }  // namespace vtpu::compiler

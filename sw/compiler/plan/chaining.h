@@ -1,4 +1,5 @@
-// Lets the vector unit work on a product's tiles while the MXU sums the next.
+// Decides which neighbouring kernels run together, so that their units overlap and large values stay out of
+// device memory.
 #pragma once
 
 #include "sw/compiler/kernel.h"
@@ -6,8 +7,11 @@
 
 namespace vtpu::compiler {
 
-// Makes a pointwise kernel the tail of the product just before it, if it alone reads that product's result,
-// and the result is large. Kernels are mapped by now, and their constants laid out.
-void ChainKernels(Plan& plan, const isa::ChipConfig& chip);
+// The plan's kernels, in order, in the chains that save the most estimated cycles. Without `fuse`, each is
+// alone. Kernels are mapped by now, and their constants laid out.
+std::vector<Chain> FormChains(const Plan& plan, const isa::ChipConfig& chip, bool fuse);
+
+// The layer that the chain's cycles count for: that of its first product, or else of its first kernel.
+graph::LayerId LayerOf(const Chain& chain);
 
 }  // namespace vtpu::compiler

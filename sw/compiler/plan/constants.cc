@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sw/compiler/plan/geometry.h"
+#include "sw/compiler/plan/loops.h"
 #include "sw/graph/evaluate.h"
 
 namespace vtpu::compiler {
@@ -27,6 +28,18 @@ void LayOutArrays(Plan& plan, Kernel& kernel, const Product& product) {
     if (i == product.epilogue.exponents) kernel.inputs[i].dtype = DType::kInt8;
     LayOut(plan, kernel, kernel.inputs[i], order);
   }
+}
+
+// The taps get one axis, in which their rows lie as far apart as in the stream.
+void LayOutBandWeights(Plan& plan, Kernel& kernel, const Product& product) {
+  Operand& weights = kernel.inputs[Product::kWeights];
+  const std::vector<Loop> last = {product.band->tap_row, product.depth, product.column};
+  LayOut(plan, kernel, weights, last);
+  // Taps beyond the last are then padding, and so the zero point.
+  Kernel wider = kernel;
+  wider.loops[product.depth] = product.band->pitch;
+  LayOut(plan, wider, weights, last);
+  JoinAxes(weights, weights.axes.size() - 2);
 }
 
 // Most weights now exist in several orders.
@@ -102,7 +115,11 @@ void LayOutConstants(Plan& plan) {
     if (const auto* product = std::get_if<Product>(&kernel.work)) {
       LayOutIfConstant(plan, kernel, kernel.inputs[Product::kRows],
                        {product->filter ? product->column : product->depth});
-      LayOutIfConstant(plan, kernel, kernel.inputs[Product::kWeights], {product->depth, product->column});
+      if (product->band) {
+        LayOutBandWeights(plan, kernel, *product);
+      } else {
+        LayOutIfConstant(plan, kernel, kernel.inputs[Product::kWeights], {product->depth, product->column});
+      }
       LayOutArrays(plan, kernel, *product);
     } else if (const auto* program = std::get_if<VectorProgram>(&kernel.work)) {
       for (Operand& input : kernel.inputs) LayOutIfConstant(plan, kernel, input, {program->lane});

@@ -30,14 +30,21 @@ double Cycles(const Product& product, const Kernel& kernel, const isa::ChipConfi
               const Shape& counts) {
   double rows = 1;
   for (Loop loop = 0; loop < kernel.parallel; ++loop) rows *= IsRowLoop(kernel, loop) ? counts[loop] : 1;
-  const double tiles = Passes(kernel, chip, counts) / rows;
-  if (product.filter) {
+  double tiles = Passes(kernel, chip, counts) / rows;
+  int pieces = Pieces(counts[product.depth], chip.array);
+  if (const std::optional<Band>& band = product.band) {
+    const int64_t outputs = counts[product.position];
+    const int64_t streamed =
+        CeilDiv(outputs, band->outputs) * band->pitch * (counts[band->row] + counts[band->tap_row] - 1);
+    pieces = Pieces(outputs, band->outputs);
+    tiles /= counts[band->tap_row];
+    rows = (rows / outputs / counts[band->row] * streamed) + (pieces * (BandTaps(kernel) - 1));
+  } else if (product.filter) {
     const int64_t taps = std::min<int64_t>(counts[product.depth], chip.array);
     const int64_t outputs = counts[product.position];
     rows = (rows / outputs * product.stride * StreamPositions(product, outputs, taps)) + taps - 1;
   }
-  const int instructions =
-      Pieces(counts[product.depth], chip.array) * Pieces(counts[product.column], chip.array);
+  const int instructions = pieces * Pieces(counts[product.column], chip.array);
   return (tiles * std::max<double>(rows, chip.array)) + (instructions * kSetUpCycles);
 }
 
@@ -94,10 +101,7 @@ double DrainCycles(const Kernel& kernel, const isa::ChipConfig& chip, const Shap
     rows *= counts[loop];
     if (ChangesChannel(kernel, loop)) array_reads *= counts[loop];
   }
-  const double cycles = rows + array_reads + (Pieces(columns, chip.array) * (kSetUpCycles + kPipelineCycles));
-  if (!product->tail) return cycles;
-  return std::max(cycles,
-                  ComputeCycles(*product->tail, chip, {counts.begin(), counts.begin() + kernel.parallel}));
+  return rows + array_reads + (Pieces(columns, chip.array) * (kSetUpCycles + kPipelineCycles));
 }
 
 double CopyCycles(const isa::ChipConfig& chip, int64_t bytes, int64_t runs) {
@@ -106,8 +110,12 @@ double CopyCycles(const isa::ChipConfig& chip, int64_t bytes, int64_t runs) {
   return std::max(beats, runs + kSetUpCycles);
 }
 
-double HandOverCycles(const isa::ChipConfig& chip, int64_t bytes) {
-  return kLatencyCycles + (bytes > chip.buffer_bytes / 4 ? 2 * CopyCycles(chip, bytes, 1) : 0);
+bool IsLarge(const TensorType& type, const isa::ChipConfig& chip) {
+  return type.num_bytes() > chip.buffer_bytes / 4;
+}
+
+double HandOverCycles(const isa::ChipConfig& chip, const TensorType& type) {
+  return kLatencyCycles + (IsLarge(type, chip) ? 2 * CopyCycles(chip, type.num_bytes(), 1) : 0);
 }
 
 }  // namespace vtpu::compiler

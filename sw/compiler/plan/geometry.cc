@@ -19,6 +19,12 @@ int64_t Width(const Kernel& kernel, const isa::ChipConfig& chip, Loop loop) {
   return program->table ? chip.table_lanes : chip.vector_lanes;
 }
 
+isa::Unit UnitOf(const Kernel& kernel) {
+  if (std::holds_alternative<Product>(kernel.work)) return isa::Unit::kMatrix;
+  if (std::holds_alternative<Transposition>(kernel.work)) return isa::Unit::kTranspose;
+  return std::holds_alternative<IndexedRows>(kernel.work) ? isa::Unit::kLoad : isa::Unit::kVector;
+}
+
 bool IsRowLoop(const Kernel& kernel, Loop loop) {
   return !kernel.Reduces(loop) && loop != std::get<Product>(kernel.work).column &&
          !kernel.inputs[Product::kWeights].Follows(loop);
@@ -39,6 +45,11 @@ int64_t StreamPositions(const Product& product, int64_t outputs, int64_t taps) {
   return outputs + ((taps - 1) / product.stride);
 }
 
+int64_t BandTaps(const Kernel& kernel) {
+  const auto& product = std::get<Product>(kernel.work);
+  return ((kernel.loops[product.band->tap_row] - 1) * product.band->pitch) + kernel.loops[product.depth];
+}
+
 int64_t AccumulatorRows(const Kernel& kernel, const isa::ChipConfig& chip, const Shape& counts) {
   int64_t rows = 1;
   for (Loop loop = 0; loop < kernel.parallel; ++loop)
@@ -47,17 +58,10 @@ int64_t AccumulatorRows(const Kernel& kernel, const isa::ChipConfig& chip, const
 }
 
 std::span<const Operand> Arrays(const Kernel& kernel) {
-  const auto& tail = std::get<Product>(kernel.work).tail;
-  return {kernel.inputs.begin() + Product::kArrays, kernel.inputs.end() - (tail ? tail->inputs.size() : 0)};
-}
-
-size_t ActivationTarget(const Kernel& kernel) {
-  const auto& product = std::get<Product>(kernel.work);
-  return product.tail ? product.sums : kernel.inputs.size();
+  return std::span(kernel.inputs).subspan(Product::kArrays);
 }
 
 int64_t ActivationLanes(const Kernel& kernel, const isa::ChipConfig& chip) {
-  // A tail's output is contiguous in the same loop as its sums.
   return kernel.output->IsContiguous(std::get<Product>(kernel.work).column) ? chip.rescalers : 1;
 }
 
@@ -77,6 +81,11 @@ Loop SlotLoop(const Kernel& kernel, const isa::ChipConfig& chip, const Shape& co
     }
   }
   return best;
+}
+
+bool CutsBlocks(const Kernel& kernel, const Operand& operand, size_t axis) {
+  return std::ranges::any_of(std::span(kernel.shared).first(operand.piped),
+                             [&](Loop loop) { return operand.axes[axis].coefficients[loop] != 0; });
 }
 
 int64_t Extent(const Operand& operand, size_t axis, const Shape& counts) {

@@ -6,7 +6,9 @@
 
 #include "sw/compiler/plan/cost_model.h"
 #include "sw/compiler/plan/geometry.h"
+#include "sw/compiler/plan/placement.h"
 #include "sw/compiler/plan/rewrites.h"
+#include "sw/compiler/plan/sharing.h"
 
 namespace vtpu::compiler {
 namespace {
@@ -17,6 +19,9 @@ bool IsPlainCopy(const Kernel& kernel, const VectorProgram& program) {
          program.steps[0].op == isa::VectorOp::kMove && program.formats.front() == plain &&
          program.formats.back() == plain && !kernel.inputs[0].NeedsGuards(kernel.loops);
 }
+
+// Two units never quite overlap.
+double Overlapped(double a, double b) { return std::max(a, b) + (std::min(a, b) / 8); }
 
 class Mapper {
  public:
@@ -38,10 +43,8 @@ class Mapper {
 
  private:
   void Try(const Kernel& kernel) {
-    const double compute = ComputeCycles(kernel, chip_, kernel.loops);
-    const double drain = DrainCycles(kernel, chip_, kernel.loops);
-    // The two overlap, but never quite.
-    const double cycles = std::max(compute, drain) + (std::min(compute, drain) / 8);
+    const double cycles =
+        Overlapped(ComputeCycles(kernel, chip_, kernel.loops), DrainCycles(kernel, chip_, kernel.loops));
     if (cycles >= fewest_) return;
     fewest_ = cycles;
     best_ = kernel;
@@ -82,6 +85,27 @@ class Mapper {
         if (product.stride == 0 || kernel.inputs[Product::kWeights].Follows(product.position)) continue;
         rows.overrun = product.stride > 1 ? product.position : kNoLoop;
         if (rows.RowGuardedAxes(kernel.loops).size() <= kRowGuards) Try(kernel);
+        if (product.stride == 1) TryBands(kernel);
+      }
+    }
+  }
+
+  void TryBands(Kernel kernel) {
+    auto& product = std::get<Product>(kernel.work);
+    Operand& rows = kernel.inputs[Product::kRows];
+    const Operand& weights = kernel.inputs[Product::kWeights];
+    rows.overrun = product.position;
+    if (!plan_.IsConstant(weights) || rows.RowGuardedAxes(kernel.loops).size() > kRowGuards) return;
+    const int64_t taps = kernel.loops[product.depth];
+    const int64_t positions = kernel.loops[product.position];
+    for (Loop tap_row = kernel.parallel; tap_row < kernel.loops.size(); ++tap_row) {
+      const int64_t widest = ((chip_.array - taps) / (kernel.loops[tap_row] - 1)) - (taps - 1);
+      if (tap_row == product.depth || widest < 1) continue;
+      const int64_t outputs = CeilDiv(positions, CeilDiv(positions, widest));
+      for (Loop row = 0; row < kernel.parallel; ++row) {
+        if (row == product.position || weights.Follows(row) || Slide(rows, row, tap_row) != 1) continue;
+        product.band = Band{row, tap_row, outputs, outputs + taps - 1};
+        Try(kernel);
       }
     }
   }
@@ -121,13 +145,28 @@ class Mapper {
   double fewest_ = std::numeric_limits<double>::infinity();
 };
 
-// Maps the kernels, and returns their estimated cycles.
+// Whether the two are likely to become a chain.
+bool WouldChain(const Plan& plan, const isa::ChipConfig& chip, const Kernel& writer, const Kernel& reader) {
+  if (!writer.output || !IsLarge(plan.values[writer.output->value].type, chip)) return false;
+  const std::optional<Chain> chain = Prepend(writer, {reader});
+  return chain && ReservedBytes(*chain, chip) <= chip.buffer_bytes / 2;
+}
+
+// Maps the kernels, and returns the estimated cycles that they add to those of the plan's.
 double MapAll(const Plan& plan, const isa::ChipConfig& chip, std::vector<Kernel>& kernels) {
+  const Kernel* before = plan.kernels.empty() ? nullptr : &plan.kernels.back();
   double cycles = 0;
   for (Kernel& kernel : kernels) {
-    cycles += Mapper(plan, chip).Map(kernel);
-    if (&kernel != &kernels.back())
-      cycles += HandOverCycles(chip, plan.values[kernel.output->value].type.num_bytes());
+    const double own = Mapper(plan, chip).Map(kernel);
+    cycles += own;
+    if (before == nullptr || !WouldChain(plan, chip, *before, kernel)) {
+      if (&kernel != &kernels.front())
+        cycles += HandOverCycles(chip, plan.values[before->output->value].type);
+    } else if (UnitOf(*before) != UnitOf(kernel)) {
+      const double earlier = ComputeCycles(*before, chip, before->loops);
+      cycles -= earlier + own - Overlapped(earlier, own);
+    }
+    before = &kernel;
   }
   return cycles;
 }

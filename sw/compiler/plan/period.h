@@ -5,8 +5,8 @@
 
 namespace vtpu::compiler {
 
-// Sets the tiling's period, unless it has few tiles. Rings give up slots until they go round a whole number
+// Sets the period, unless there are few tiles. Rings give up slots until they go round a whole number
 // of times in it.
-void ChoosePeriod(const Kernel& kernel, const isa::ChipConfig& chip, Tiling& tiling);
+void ChoosePeriod(const Chain& chain, const isa::ChipConfig& chip, Tilings& tilings);
 
 }  // namespace vtpu::compiler

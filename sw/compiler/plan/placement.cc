@@ -3,47 +3,49 @@
 #include <algorithm>
 #include <map>
 
+#include "sw/compiler/plan/geometry.h"
+
 namespace vtpu::compiler {
 namespace {
 
-// Two slots for each of a product's six operands. With this much, every kernel has a tiling.
+// Two slots for each of a product's six operands.
 constexpr int64_t kLeastRingRows = 12;
 
-// Addresses for values that each live until some kernel.
+// Addresses for values that each live until some chain.
 class Arena {
  public:
-  Arena(int64_t capacity, int64_t alignment) : capacity_(capacity), alignment_(alignment) {}
+  explicit Arena(int64_t alignment) : alignment_(alignment) {}
 
-  // Where it can, this spares what the last kernel read, so that `kernel` need not wait for that one to end.
-  std::optional<int64_t> Allocate(int64_t bytes, size_t kernel, size_t last_use) {
+  // Where it can, this spares what the last chain read, so that `chain` need not wait for that one to end.
+  std::optional<int64_t> Allocate(int64_t bytes, size_t chain, size_t last_use, int64_t capacity) {
     bytes = RoundUp(std::max<int64_t>(bytes, 1), alignment_);
     for (const size_t spared : {1, 0}) {
-      std::erase_if(blocks_, [&](const auto& block) { return block.second.last_use + spared < kernel; });
+      std::erase_if(blocks_, [&](const auto& block) { return block.second.last_use + spared < chain; });
       int64_t begin = 0;
       for (const auto& [next, block] : blocks_) {
         if (next - begin >= bytes) break;
         begin = block.end;
       }
-      if (begin + bytes > capacity_) continue;
+      if (begin + bytes > capacity) continue;
       blocks_[begin] = {begin + bytes, last_use};
       return begin;
     }
     return std::nullopt;
   }
 
-  // The end of all that `kernel` or a later one uses.
-  int64_t Top(size_t kernel) const {
+  // The end of all that `chain` or a later one uses.
+  int64_t Top(size_t chain) const {
     int64_t top = 0;
-    for (const auto& [begin, block] : blocks_) top = block.last_use >= kernel ? block.end : top;
+    for (const auto& [begin, block] : blocks_) top = block.last_use >= chain ? block.end : top;
     return top;
   }
 
-  // The largest gap below `end`, among all that `kernel` or a later one uses.
-  Room LargestGap(size_t kernel, int64_t end) const {
-    Room largest = {Top(kernel), end};
+  // The largest gap below `end`, among all that `chain` or a later one uses.
+  Room LargestGap(size_t chain, int64_t end) const {
+    Room largest = {Top(chain), end};
     int64_t begin = 0;
     for (const auto& [next, block] : blocks_) {
-      if (block.last_use < kernel) continue;
+      if (block.last_use < chain) continue;
       if (next - begin > largest.end - largest.begin) largest = {begin, next};
       begin = block.end;
     }
@@ -56,19 +58,38 @@ class Arena {
     size_t last_use;
   };
 
-  int64_t capacity_;
   int64_t alignment_;
   std::map<int64_t, Block> blocks_;  // By where they begin.
 };
 
 }  // namespace
 
-Placement PlaceValues(const Plan& plan, const isa::ChipConfig& chip) {
-  std::vector<size_t> last_use(plan.values.size());
-  for (size_t k = 0; k < plan.kernels.size(); ++k) {
-    for (const Operand* operand : plan.kernels[k].operands()) last_use[operand->value] = k;
-    if (const auto* rows = std::get_if<IndexedRows>(&plan.kernels[k].work)) last_use[rows->table] = k;
+int64_t ReservedBytes(const Chain& chain, const isa::ChipConfig& chip) {
+  int64_t least = 0;
+  for (const Kernel& kernel : chain) {
+    least += kLeastRingRows * chip.row_bytes;
+    if (!kernel.output || kernel.output->piped == 0) continue;
+    const Operand& output = *kernel.output;
+    int64_t block = SizeOf(output.dtype);
+    for (size_t axis = 0; axis < output.axes.size(); ++axis)
+      block *= CutsBlocks(kernel, output, axis) ? 1 : output.shape[axis];
+    least += 2 * block;
   }
+  // A chain would crawl with its smallest blocks.
+  return std::max<int64_t>(chip.buffer_bytes / 4, chain.size() > 1 ? 2 * least : least);
+}
+
+Placement PlaceValues(const Plan& plan, const std::vector<Chain>& chains, const isa::ChipConfig& chip) {
+  std::vector<size_t> last_use(plan.values.size());
+  std::vector<int64_t> reserved;
+  for (size_t k = 0; k < chains.size(); ++k) {
+    reserved.push_back(ReservedBytes(chains[k], chip));
+    for (const Kernel& kernel : chains[k]) {
+      for (const Operand* operand : kernel.operands()) last_use[operand->value] = k;
+      if (const auto* rows = std::get_if<IndexedRows>(&kernel.work)) last_use[rows->table] = k;
+    }
+  }
+
   Placement placement = {.homes = std::vector<Home>(plan.values.size())};
   std::vector<bool> placed(plan.values.size());
   const auto place_for_good = [&](ValueId value) {
@@ -84,20 +105,25 @@ Placement PlaceValues(const Plan& plan, const isa::ChipConfig& chip) {
   }
 
   const int64_t fixed_bytes = placement.memory_bytes;
-  const int64_t ring_bytes = std::max<int64_t>(chip.buffer_bytes / 4, kLeastRingRows * chip.row_bytes);
-  Arena buffer(chip.buffer_bytes - ring_bytes, chip.row_bytes);
-  Arena memory(INT64_MAX, kMemoryAlignment);
-  for (size_t k = 0; k < plan.kernels.size(); ++k) {
-    const std::optional<Operand>& output = plan.kernels[k].output;
-    if (output && !placed[output->value]) {
-      const ValueId value = output->value;
-      placed[value] = true;
-      const int64_t bytes = plan.values[value].type.num_bytes();
-      const std::optional<int64_t> address =
-          plan.values[value].in_memory ? std::nullopt : buffer.Allocate(bytes, k, last_use[value]);
-      placement.homes[value] = {
-          address.has_value(),
-          address ? *address : fixed_bytes + *memory.Allocate(bytes, k, last_use[value])};
+  Arena buffer(chip.row_bytes);
+  Arena memory(kMemoryAlignment);
+  const auto home = [&](const Operand& output, size_t k) -> Home {
+    const Value& value = plan.values[output.value];
+    const int64_t bytes = value.type.num_bytes();
+    const size_t last = last_use[output.value];
+    if (!value.in_memory) {
+      if (output.piped > 0 && last == k) return {Place::kNowhere};
+      const int64_t capacity =
+          chip.buffer_bytes - std::ranges::max(std::span(reserved).subspan(k, last + 1 - k));
+      if (const auto address = buffer.Allocate(bytes, k, last, capacity)) return {Place::kBuffer, *address};
+    }
+    return {Place::kMemory, fixed_bytes + *memory.Allocate(bytes, k, last, INT64_MAX)};
+  };
+  for (size_t k = 0; k < chains.size(); ++k) {
+    for (const Kernel& kernel : chains[k]) {
+      if (!kernel.output || placed[kernel.output->value]) continue;
+      placed[kernel.output->value] = true;
+      placement.homes[kernel.output->value] = home(*kernel.output, k);
     }
     placement.rooms.push_back(buffer.LargestGap(k, chip.buffer_bytes));
     placement.highest_top = std::max(placement.highest_top, buffer.Top(k));

@@ -11,8 +11,14 @@ namespace vtpu::compiler {
 // Of everything in the memory window: a whole burst.
 inline constexpr int64_t kMemoryAlignment = 64;
 
+enum class Place : uint8_t {
+  kMemory,
+  kBuffer,
+  kNowhere,  // Only its blocks exist, on their way through a chain.
+};
+
 struct Home {
-  bool resident = false;  // In the buffer, or else in the memory window.
+  Place place = Place::kMemory;
   int64_t address = 0;
 };
 
@@ -23,14 +29,16 @@ struct Room {
 
 struct Placement {
   std::vector<Home> homes;  // For each value. A constant has one only if it is `in_memory`.
-  std::vector<Room>
-      rooms;  // For each kernel: the largest part of the buffer with no value that it must keep.
+  std::vector<Room> rooms;  // For each chain: the largest part of the buffer with no value that it must keep.
   int64_t highest_top = 0;  // No value ever lies in the buffer from here on.
   int64_t memory_bytes = 0;
 };
 
 // A value stays in the buffer if it fits there beside those that are still needed, with room left to move
 // tiles through.
-Placement PlaceValues(const Plan& plan, const isa::ChipConfig& chip);
+Placement PlaceValues(const Plan& plan, const std::vector<Chain>& chains, const isa::ChipConfig& chip);
+
+// The room that is left to the chain's rings. With this much, it has a tiling.
+int64_t ReservedBytes(const Chain& chain, const isa::ChipConfig& chip);
 
 }  // namespace vtpu::compiler

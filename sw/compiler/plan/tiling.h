@@ -1,6 +1,7 @@
-// Splits a kernel into tiles that fit the buffer and the accumulators.
+// Splits kernels into tiles that fit the buffer and the accumulators.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "sw/compiler/plan/placement.h"
@@ -8,7 +9,8 @@
 namespace vtpu::compiler {
 
 // The part of the buffer that an operand from device memory moves through. Each slot holds what one tile
-// touches, and the oldest is reused first. A resident operand has no slots.
+// touches, and the oldest is reused first. A resident operand has no slots. The ring of a piped value holds
+// blocks, and belongs to the operand that writes it.
 struct Ring {
   int64_t slots = 0;
   int64_t slot_bytes = 0;
@@ -27,14 +29,22 @@ struct Tiling {
   Shape counts;             // Of a tile's loops. The last tile along a loop can be smaller.
   std::vector<Loop> order;  // In which tiles are visited, outermost first. Reductions are innermost.
   std::vector<Ring> rings;  // For each of Kernel::operands().
+};
+
+// A tiling for each kernel of a chain. Along shared loops a tile is a block, and those loops are outermost.
+struct Tilings {
+  std::vector<Tiling> kernels;
+  double cycles = 0;  // Estimated.
   std::optional<Period> period;
 
   int64_t bytes() const;
 };
 
-// The tiling with the fewest estimated cycles that the search finds within `budget` bytes of buffer.
-// Throws InputError if not even one element of each operand fits.
-Tiling ChooseTiling(const Plan& plan, const Placement& placement, const Kernel& kernel,
-                    const isa::ChipConfig& chip, int64_t budget);
+using Places = std::function<Place(ValueId)>;
+
+// The tilings with the fewest estimated cycles that the search finds within `budget` bytes of buffer. None if
+// not even the smallest fit.
+std::optional<Tilings> ChooseTilings(const Plan& plan, const Places& places, const Chain& chain,
+                                     const isa::ChipConfig& chip, int64_t budget);
 
 }  // namespace vtpu::compiler

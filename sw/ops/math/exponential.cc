@@ -1,6 +1,7 @@
 // The exponential, and the functions that are made of it.
 #include "sw/ops/math.h"
 #include "sw/ops/math/coefficients.h"
+#include "sw/ops/math/shortcuts.h"
 #include "sw/ops/math/steps.h"
 
 namespace vtpu::ops {
@@ -13,9 +14,6 @@ constexpr double kNegligible = -20;
 
 Value ReducedExp(Value r) { return Fma(Fma(Polynomial(r, coefficients::kExp), r, 1), r, 1); }
 Value ReducedExpm1(Value r) { return Fma(Polynomial(r, coefficients::kExp) * r, r, r); }
-
-// The power of two whose exponent field is the low bits of `biased`.
-Value Power(Value biased) { return FromBits(Bits(biased) << kFractionBits); }
 
 // exp(x) * 2^exponent, for x within 128 of zero.
 Value ScaledExp(Value x, int32_t exponent) {
@@ -82,7 +80,8 @@ Value Erf(Value x) {
   return InFloat32(x, [](Value wide) {
     const Value a = Minimum(Abs(wide), 4);
     const Value negative = NegativeAbs(a);
-    return CopySign(Expm1OfNonpositive(Fma(Polynomial(a, coefficients::kErf), negative, negative)), wide);
+    const Value magnitude = Expm1OfNonpositive(Fma(Polynomial(a, coefficients::kErf), negative, negative));
+    return Noted(graph::Relation::kErf, wide, CopySign(magnitude, wide));
   });
 }
 

@@ -1,5 +1,6 @@
 // Square roots, by Newton's iteration on 1 / sqrt(m) for the argument's mantissa m.
 #include "sw/ops/math.h"
+#include "sw/ops/math/shortcuts.h"
 #include "sw/ops/math/steps.h"
 
 namespace vtpu::ops {
@@ -36,7 +37,9 @@ Value Sqrt(Value x) {
     const Value rough = radicand.mantissa * y;
     const Value root = Fma(Fma(-rough, rough, radicand.mantissa), y * 0.5, rough);
     const Value twice = wide + wide;
-    return Where(wide < twice, FromBits(Bits(root) + radicand.shifted_k), Where(wide < 0, kNan, twice));
+    return Noted(
+        graph::Relation::kSquareRoot, wide,
+        Where(wide < twice, FromBits(Bits(root) + radicand.shifted_k), Where(wide < 0, kNan, twice)));
   });
 }
 

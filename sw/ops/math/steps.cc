@@ -11,9 +11,6 @@ namespace {
 // Less the bits of a float, these are its reciprocal within 5.1%.
 constexpr int32_t kReciprocalSeed = 0x7ef311c7;
 
-// A float near this has no fraction, and the whole number that was added to it in its low bits.
-constexpr double kRounder = 0x1.8p23;
-
 }  // namespace
 
 Value Spread(Value x, Value other) {

@@ -19,6 +19,9 @@ inline constexpr int32_t kSignBit = INT32_MIN;
 inline constexpr int32_t kFractionMask = (1 << kFractionBits) - 1;
 inline constexpr int32_t kExponentMask = 0xff << kFractionBits;
 
+// A float near this has no fraction, and the whole number that was added to it in its low bits.
+inline constexpr double kRounder = 0x1.8p23;
+
 // The bits of 2^exponent.
 constexpr int32_t PowerBits(int32_t exponent) { return (exponent + kBias) << kFractionBits; }
 
@@ -33,6 +36,9 @@ inline constexpr SplitConstant kLn2 = {0x1.62e4p-1, 0x1.7f7d1cf79abcap-20};
 
 inline Value Bits(Value x) { return Bitcast(x, DType::kInt32); }
 inline Value FromBits(Value bits) { return Bitcast(bits, DType::kFloat32); }
+
+// The power of two whose exponent field is the low bits of `biased`.
+inline Value Power(Value biased) { return FromBits(Bits(biased) << kFractionBits); }
 
 // -|x|, in one step.
 inline Value NegativeAbs(Value x) { return FromBits(Bits(x) | kSignBit); }
