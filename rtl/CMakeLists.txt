@@ -1,10 +1,11 @@
 set(VTPU_PRESETS "tiny;edge;cloud" CACHE STRING "The presets to verilate, by their names in rtl/presets or fpga/boards")
-set(VTPU_SIMD_FLAGS "-march=native" CACHE STRING "Instructions that the verilated chips may use")
+set(VTPU_SIMD_FLAGS "-march=native" CACHE STRING "Instructions that the simulators may use")
 
 # ccache takes -march=native for the same flag on every host. This names what it means here.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${VTPU_SIMD_FLAGS} -dM -E -x c++ /dev/null OUTPUT_VARIABLE simd_macros)
 string(MD5 simd_digest "${simd_macros}")
 set(fast_flags -O3 ${VTPU_SIMD_FLAGS} -frandom-seed=${simd_digest})
+set(VTPU_HOST_FLAGS ${fast_flags} CACHE INTERNAL "For hand-written code that a simulation spends its time in")
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter GLOBAL)
 find_package(Threads REQUIRED GLOBAL)

@@ -4,4 +4,6 @@ vtpu_library(reference
   LINKS vtpu_isa vtpu_support)
 # The chip rounds each product before it adds it, so the host must not fuse the two.
 target_compile_options(vtpu_reference PRIVATE -ffp-contract=off -fopenmp-simd)
-set_source_files_properties(mxu.cc tile.cc vector.cc PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(activate.cc mxu.cc tile.cc vector.cc PROPERTIES COMPILE_OPTIONS "${VTPU_HOST_FLAGS}")
+# These mark the loops that are worth vectorizing. To vectorize their short ones too only stalls the host.
+set_property(SOURCE activate.cc mxu.cc APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-tree-slp-vectorize)

@@ -20,18 +20,27 @@ void Check(const isa::Activate& activate, const isa::ChipConfig& chip) {
   Require(!IsFloat(activate.element) || activate.scaling == Scaling::kNone, "FP32 sums take no scaling");
 }
 
-uint32_t IntegerResult(const isa::Activate& activate, uint32_t sum, uint32_t bias, int32_t multiplier,
-                       int32_t exponent) {
-  if (activate.biased) sum += bias;
-  if (activate.scaling != Scaling::kNone) sum = Rescale(static_cast<int32_t>(sum), multiplier, exponent);
-  sum += activate.zero;
-  return activate.clamped ? Clamp(static_cast<int32_t>(sum), activate.low.offset, activate.high.offset) : sum;
+void FinishIntegers(const isa::Activate& activate, const uint32_t* biases, const int32_t* multipliers,
+                    const int32_t* exponents, uint32_t* sums) {
+  const int lanes = activate.lanes;
+  const int32_t low = activate.clamped ? activate.low.offset : INT32_MIN;
+  const int32_t high = activate.clamped ? activate.high.offset : INT32_MAX;
+  const int32_t zero = activate.zero;
+  if (activate.biased) ForLanes(lanes, [&](int i) { sums[i] += biases[i]; });
+  if (activate.scaling != Scaling::kNone)
+    ForLanes(lanes,
+             [&](int i) { sums[i] = Rescale(static_cast<int32_t>(sums[i]), multipliers[i], exponents[i]); });
+  ForLanes(lanes, [&](int i) { sums[i] = Clamp(static_cast<int32_t>(sums[i] + zero), low, high); });
 }
 
-uint32_t FloatResult(const isa::Activate& activate, uint32_t sum, uint32_t bias) {
-  if (activate.biased) sum = FloatAdd(sum, bias);
-  if (activate.clamped) sum = FloatMin(FloatMax(sum, activate.low.offset), activate.high.offset);
-  return activate.element == Element::kBf16 ? RoundToBf16(sum) : sum;
+void FinishFloats(const isa::Activate& activate, const uint32_t* biases, uint32_t* sums) {
+  const int lanes = activate.lanes;
+  if (activate.biased) ForLanes(lanes, [&](int i) { sums[i] = FloatAdd(sums[i], biases[i]); });
+  if (activate.clamped)
+    ForLanes(lanes, [&](int i) {
+      sums[i] = FloatMin(FloatMax(sums[i], activate.low.offset), activate.high.offset);
+    });
+  if (activate.element == Element::kBf16) ForLanes(lanes, [&](int i) { sums[i] = RoundToBf16(sums[i]); });
 }
 
 }  // namespace
@@ -42,6 +51,7 @@ Task Execute(isa::Activate activate, Port& port) {
   std::vector<int32_t> multipliers(activate.lanes, activate.multiplier.offset);
   std::vector<int32_t> exponents(activate.lanes, activate.exponent);
   std::vector<uint32_t> results(activate.lanes);
+  std::optional<uint32_t> arrays_of;  // The channel that they were last read for.
   for (Iteration at(activate.counts, port.chip().position_bits); at; ++at) {
     co_yield WorkOf(32 * activate.lanes);
     const Lanes active = at.Clip(activate.lanes, activate.channel);
@@ -51,19 +61,22 @@ Task Execute(isa::Activate activate, Port& port) {
     const std::span<const uint32_t> sums = port.ReadSums(at.Position(activate.accumulator)).subspan(column);
 
     const uint32_t channel = at.Position(activate.channel);
-    if (activate.biased)
-      ReadRow<uint32_t>(port, activate.biases.offset + 4 * channel, active, biases.data(), std::identity());
-    if (activate.scaling == Scaling::kChannel) {
-      ReadRow<int32_t>(port, activate.multipliers.offset + 4 * channel, active, multipliers.data(),
-                       std::identity());
-      ReadRow<int8_t>(port, activate.exponents.offset + channel, active, exponents.data(), std::identity());
+    if (std::exchange(arrays_of, channel) != channel) {
+      if (activate.biased)
+        ReadRow<uint32_t>(port, activate.biases.offset + 4 * channel, active, biases.data(), std::identity());
+      if (activate.scaling == Scaling::kChannel) {
+        ReadRow<int32_t>(port, activate.multipliers.offset + 4 * channel, active, multipliers.data(),
+                         std::identity());
+        ReadRow<int8_t>(port, activate.exponents.offset + channel, active, exponents.data(), std::identity());
+      }
     }
-
-    for (int i = active.begin; i < active.end; ++i) {
-      const uint32_t sum = i < std::ssize(sums) ? sums[i] : 0;
-      results[i] = IsFloat(activate.element)
-                       ? FloatResult(activate, sum, biases[i])
-                       : IntegerResult(activate, sum, biases[i], multipliers[i], exponents[i]);
+    const int given = std::min<int>(activate.lanes, sums.size());
+    ForLanes(given, [&](int i) { results[i] = sums[i]; });
+    std::fill(results.begin() + given, results.end(), 0);
+    if (IsFloat(activate.element)) {
+      FinishFloats(activate, biases.data(), results.data());
+    } else {
+      FinishIntegers(activate, biases.data(), multipliers.data(), exponents.data(), results.data());
     }
     WriteRow(port, activate.element, at.Position(activate.target), active, results.data());
   }

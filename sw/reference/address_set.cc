@@ -5,13 +5,17 @@
 namespace vtpu::reference {
 
 std::optional<uint64_t> AddressSet::Find(Range range) const {
+  std::optional<uint64_t> in_latest;
+  if (const uint64_t first = std::max(range.begin, latest_.begin); first < std::min(range.end, latest_.end)) {
+    in_latest = range.end = first;
+  }
   for (uint64_t word = range.begin / 64; word * 64 < range.end; ++word) {
     const uint64_t page = word / kPageWords;
     if (page >= pages_.size() || !pages_[page]) continue;
     const uint64_t found = (*pages_[page])[word % kPageWords] & Mask(word, range);
     if (found != 0) return word * 64 + std::countr_zero(found);
   }
-  return std::nullopt;
+  return in_latest;
 }
 
 std::vector<Range> AddressSet::Ranges() const {
@@ -29,12 +33,22 @@ std::vector<Range> AddressSet::Ranges() const {
       }
     }
   }
+  if (latest_.begin == latest_.end) return ranges;
+
+  // The latest range takes in those that it touches.
+  const auto first = std::ranges::lower_bound(ranges, latest_.begin, {}, &Range::end);
+  const auto end = std::ranges::upper_bound(ranges, latest_.end, {}, &Range::begin);
+  Range joined = latest_;
+  if (first < end) joined = {std::min(joined.begin, first->begin), std::max(joined.end, std::prev(end)->end)};
+  ranges.insert(ranges.erase(first, end), joined);
   return ranges;
 }
 
 void AddressSet::Clear() {
   for (const uint64_t page : used_pages_) pages_[page].reset();
   used_pages_.clear();
+  latest_ = {};
+  hull_ = {UINT64_MAX, 0};
 }
 
 void AddressSet::AddPage(uint64_t page) {

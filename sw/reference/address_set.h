@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace vtpu::reference {
@@ -22,14 +23,20 @@ struct Range {
 class AddressSet {
  public:
   void Insert(Range range) {
-    for (uint64_t word = range.begin / 64; word * 64 < range.end; ++word) {
-      const uint64_t page = word / kPageWords;
-      if (page >= pages_.size() || !pages_[page]) AddPage(page);
-      (*pages_[page])[word % kPageWords] |= Mask(word, range);
+    hull_ = {std::min(hull_.begin, range.begin), std::max(hull_.end, range.end)};
+    // Rows that follow each other, or come again, stay one range until another comes.
+    if (range.begin >= latest_.begin && range.begin <= latest_.end) {
+      latest_.end = std::max(latest_.end, range.end);
+    } else {
+      Mark(std::exchange(latest_, range));
     }
   }
 
-  bool empty() const { return used_pages_.empty(); }
+  // From the lowest member up to the highest. It ends at 0 if there is none.
+  Range hull() const { return hull_; }
+
+  // A quick test, which Find() need follow only if it passes.
+  bool Spans(Range range) const { return range.begin < hull_.end && range.end > hull_.begin; }
 
   // The lowest member within `range`.
   std::optional<uint64_t> Find(Range range) const;
@@ -50,10 +57,20 @@ class AddressSet {
     return (~uint64_t{0} << below) & (~uint64_t{0} >> above);
   }
 
+  void Mark(Range range) {
+    for (uint64_t word = range.begin / 64; word * 64 < range.end; ++word) {
+      const uint64_t page = word / kPageWords;
+      if (page >= pages_.size() || !pages_[page]) AddPage(page);
+      (*pages_[page])[word % kPageWords] |= Mask(word, range);
+    }
+  }
+
   void AddPage(uint64_t page);
 
   std::vector<std::unique_ptr<Page>> pages_;
   std::vector<uint64_t> used_pages_;
+  Range latest_;  // Members that the bitmap may lack.
+  Range hull_ = {UINT64_MAX, 0};
 };
 
 }  // namespace vtpu::reference

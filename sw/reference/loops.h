@@ -26,6 +26,16 @@ class Iteration {
     while (depth_ > 1 && counts_[depth_ - 1] == 1) --depth_;
   }
 
+  // At the start of a nest that has only a loop 0.
+  Iteration Line(int count) const {
+    Iteration line = *this;
+    line.counts_[0] = count;
+    line.index_[0] = 0;
+    line.depth_ = 1;
+    line.begun_ = 0;
+    return line;
+  }
+
   explicit operator bool() const { return !finished_; }
 
   void operator++() {
@@ -62,10 +72,11 @@ class Iteration {
     return position;
   }
 
+  bool Applies(const isa::Guard& guard) const { return Narrow(guard.limit.offset) >= 0; }
+
   // A negative position is a large unsigned one, and fails too.
   bool Passes(const isa::Guard& guard) const {
-    const int32_t limit = Narrow(guard.limit.offset);
-    return limit < 0 || Position(guard) < static_cast<uint32_t>(limit);
+    return !Applies(guard) || Position(guard) < static_cast<uint32_t>(Narrow(guard.limit.offset));
   }
 
   // Those of the first `lanes` that pass a lane guard.

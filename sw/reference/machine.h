@@ -70,8 +70,9 @@ class Machine {
   // row; a unit takes the host some tens of nanoseconds.
   State Run(int64_t work);
 
-  // Lets one unit take a word, or do one iteration. False if it has to wait, or the program has stopped. Only
-  // Run() finds a deadlock. With `overfill`, the sequencer does not wait for room in a queue.
+  // Lets one unit take a word, or do one iteration, or a few if there is no listener. False if it has to
+  // wait, or the program has stopped. Only Run() finds a deadlock. With `overfill`, the sequencer does not
+  // wait for room in a queue.
   bool Step(isa::Unit unit, bool overfill = false);
 
   State state() const;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 
@@ -32,17 +33,24 @@ class RaceDetector {
       uint32_t word;
     };
 
-    void Assign(const Entry& entry);
+    // For an instruction that touched these ranges, which span that of `hull`.
+    void Add(const Entry& hull, std::span<const Range> ranges);
+
+    // A quick test, which FindNewer() need follow only if it passes.
+    bool MayHaveNewer(Range range, uint64_t known) const;
     // An entry that reaches into `range` and is newer than instruction `known`.
     std::optional<Entry> FindNewer(Range range, uint64_t known) const;
 
    private:
+    void Assign(const Entry& entry);
+
     std::map<uint64_t, Entry> by_end_;
-    uint64_t newest_ = 0;
+    std::deque<Entry> recent_;  // The hulls of the last instructions.
+    uint64_t forgotten_ = 0;    // The newest instruction before those.
   };
 
   History& history(int space, int unit, bool writes) { return histories_[space][unit][writes ? 1 : 0]; }
-  void AddRange(int space, Range range, const Access& access, const Clock& clock);
+  void AddSet(int space, const AddressSet& set, const Access& access, const Clock& clock);
 
   std::array<std::array<std::array<History, 2>, isa::kUnits>, kSpaces> histories_;
 };

@@ -64,66 +64,32 @@ void Port::Begin(uint32_t word) {
   for (AddressSet& set : touched_.writes) set.Clear();
 }
 
-std::span<const std::byte> Port::ReadBuffer(uint32_t address, uint64_t bytes) {
-  Touch(Space::kBuffer, {address, address + bytes}, false);
-  return std::span(storage_.buffer).subspan(address, bytes);
-}
-
-std::span<std::byte> Port::WriteBuffer(uint32_t address, uint64_t bytes) {
-  Touch(Space::kBuffer, {address, address + bytes}, true);
-  return std::span(storage_.buffer).subspan(address, bytes);
-}
-
-std::span<const uint32_t> Port::ReadSums(uint32_t row) {
-  Touch(Space::kAccumulators, {row, row + uint64_t{1}}, false);
-  return std::span(storage_.accumulators).subspan(size_t{row} * chip().array, chip().array);
-}
-
-std::span<uint32_t> Port::WriteSums(uint32_t row) {
-  Touch(Space::kAccumulators, {row, row + uint64_t{1}}, true);
-  return std::span(storage_.accumulators).subspan(size_t{row} * chip().array, chip().array);
-}
-
 uint64_t Port::ReadWindow(uint32_t offset, uint64_t bytes) {
-  Touch(Space::kMemory, {offset, offset + bytes}, false);
+  TouchWindow({offset, offset + bytes}, false);
   return uint64_t{storage_.launch.window_address} + offset;
 }
 
 uint64_t Port::WriteWindow(uint32_t offset, uint64_t bytes) {
-  Touch(Space::kMemory, {offset, offset + bytes}, true);
+  TouchWindow({offset, offset + bytes}, true);
   return uint64_t{storage_.launch.window_address} + offset;
 }
 
-void Port::Touch(Space space, Range range, bool writes) {
-  if (space == Space::kBuffer && range.end > storage_.buffer.size()) {
-    throw Trap(isa::Fault::kBufferRange, "bytes {} to {} are not all within the buffer's {}", range.begin,
-               range.end - 1, storage_.buffer.size());
-  }
-  if (space == Space::kAccumulators && std::cmp_greater(range.end, chip().accumulator_rows)) {
-    throw Trap(isa::Fault::kAccumulatorRange, "row {} is not among the {} accumulator rows", range.begin,
-               chip().accumulator_rows);
-  }
-  if (space == Space::kMemory) {
-    if (range.end > storage_.launch.window_bytes) {
-      throw Trap(isa::Fault::kMemoryRange, "bytes {} to {} are not all within the window's {}", range.begin,
-                 range.end - 1, storage_.launch.window_bytes);
-    }
+void Port::TouchWindow(Range range, bool writes) {
+  const uint64_t size = storage_.launch.window_bytes;
+  if (range.end <= size)
     storage_.CheckBus(storage_.launch.window_address + range.begin, range.end - range.begin);
-  }
+  Touch(Space::kMemory, range, size, writes);
+}
 
-  if (!writes) {
-    RefuseOverlap(space, range, true, false);
-  } else if (unit_ == Unit::kLoad || unit_ == Unit::kStore) {
-    RefuseOverlap(space, range, true, true);
-  } else if (unit_ == Unit::kTranspose || unit_ == Unit::kActivate) {
-    // All that `activate` reads from the buffer is its arrays, which it must not write to.
-    RefuseOverlap(space, range, false, true);
+void Port::RefuseRange(Space space, Range range, uint64_t size) {
+  if (space == Space::kAccumulators) {
+    throw Trap(isa::Fault::kAccumulatorRange, "row {} is not among the {} accumulator rows", range.begin,
+               size);
   }
-  (writes ? touched_.writes : touched_.reads)[static_cast<int>(space)].Insert(range);
-  if (writes && storage_.listener) {
-    ReportWrite();
-    unreported_ = {space, range};
-  }
+  const bool buffer = space == Space::kBuffer;
+  throw Trap(buffer ? isa::Fault::kBufferRange : isa::Fault::kMemoryRange,
+             "bytes {} to {} are not all within the {}'s {}", range.begin, range.end - 1,
+             buffer ? "buffer" : "window", size);
 }
 
 void Port::ReportWrite() {
@@ -143,12 +109,8 @@ void Port::ReportWrite() {
   storage_.listener->OnWrite(unit_, space, address, std::move(bytes));
 }
 
-void Port::RefuseOverlap(Space space, Range range, bool earlier_writes, bool writes) const {
-  const AddressSet& earlier = (earlier_writes ? touched_.writes : touched_.reads)[static_cast<int>(space)];
-  if (earlier.empty()) return;
-  if (const std::optional<uint64_t> address = earlier.Find(range)) {
-    throw RaceFound({space, *address, {unit_, word_, earlier_writes}, {unit_, word_, writes}});
-  }
+void Port::ThrowRace(Space space, uint64_t address, bool earlier_writes, bool writes) const {
+  throw RaceFound({space, address, {unit_, word_, earlier_writes}, {unit_, word_, writes}});
 }
 
 }  // namespace vtpu::reference

@@ -25,64 +25,78 @@ constexpr int kSafeExponents = 2 * 134 - 126;
 
 float Flush(float value) { return AsFloat(std::bit_cast<uint32_t>(value)); }
 
+// A float holds the sum of this many products of 9-bit integers.
+constexpr size_t kExactTerms = 256;
+
 }  // namespace
 
-TileMultiplier::TileMultiplier(const Tile& tile) : size_(tile.size()) {
-  const size_t pitch = PaddedLanes(size_);
-  if (!tile.bf16()) {
-    integer_columns_.resize(size_ * pitch);
-    for (size_t k = 0; k < size_; ++k) {
-      const std::span<const int16_t> row = tile.row(k);
-      for (size_t c = 0; c < size_; ++c) integer_columns_[c * pitch + k] = row[c];
-    }
-    return;
-  }
-  float_rows_.resize(size_ * pitch);
-  least_exponent_ = 255;
-  for (size_t k = 0; k < size_; ++k) {
-    const std::span<const int16_t> row = tile.row(k);
-    for (size_t c = 0; c < pitch; ++c) float_rows_[k * pitch + c] = AsFloat(WidenBf16(row[c]));
-    least_exponent_ = std::min(least_exponent_, LeastExponent(row));
-  }
+TileMultiplier::TileMultiplier(const Tile& tile) : size_(tile.size()), bf16_(tile.bf16()) {
+  Widen(tile.rows(), weights_);
+  if (bf16_) least_exponent_ = LeastExponent(tile.rows());
 }
 
-void TileMultiplier::Multiply(std::span<const int16_t> x, std::span<uint32_t> sums) const {
-  if (float_rows_.empty()) {
-    MultiplyIntegers(x.data(), sums.data());
-  } else if (least_exponent_ + LeastExponent(x) >= kSafeExponents) {
-    MultiplyBf16<false>(x.data(), sums.data());
+void TileMultiplier::Widen(std::span<const int16_t> elements, std::vector<float>& floats) const {
+  floats.resize(elements.size());
+  if (bf16_) {
+    std::ranges::transform(elements, floats.begin(), [](int16_t bits) { return AsFloat(WidenBf16(bits)); });
   } else {
-    MultiplyBf16<true>(x.data(), sums.data());
+    std::ranges::copy(elements, floats.begin());
   }
 }
 
-void TileMultiplier::MultiplyIntegers(const int16_t* x, uint32_t* sums) const {
+void TileMultiplier::Multiply(std::span<const int16_t> x, std::span<uint32_t> sums) {
+  Widen(x, x_);
+  if (!bf16_) {
+    MultiplyAll<Kind::kIntegers>(sums);
+  } else if (least_exponent_ + LeastExponent(x) >= kSafeExponents) {
+    MultiplyAll<Kind::kBf16>(sums);
+  } else {
+    MultiplyAll<Kind::kFlushedBf16>(sums);
+  }
+}
+
+// Each sum waits for the one before, so several rows are summed side by side.
+template <TileMultiplier::Kind kKind>
+void TileMultiplier::MultiplyAll(std::span<uint32_t> sums) const {
+  constexpr size_t kTogether = 4;
   const size_t pitch = PaddedLanes(size_);
-  for (size_t c = 0; c < size_; ++c) {
-    const int16_t* column = &integer_columns_[c * pitch];
-    int32_t sum = 0;
-    for (size_t k = 0; k < pitch; ++k) sum += x[k] * column[k];
-    sums[c] = sum;
+  const size_t rows = x_.size() / pitch;
+  if (kKind == Kind::kIntegers) std::ranges::fill(sums.first(x_.size()), 0);
+  for (size_t column = 0; column < pitch; column += kBlockLanes) {
+    size_t row = 0;
+    for (; row + kTogether <= rows; row += kTogether)
+      MultiplyBlock<kKind, kTogether>(row, column, sums.data());
+    for (; row < rows; ++row) MultiplyBlock<kKind, 1>(row, column, sums.data());
   }
 }
 
 // A product of BF16 numbers has 16 bits and a sum near zero is exact, so neither can round up to the least
 // normal number, and flushing the host's results is enough.
-template <bool kFlush>
-void TileMultiplier::MultiplyBf16(const int16_t* x, uint32_t* sums) const {
+template <TileMultiplier::Kind kKind, size_t kRows>
+void TileMultiplier::MultiplyBlock(size_t row, size_t column, uint32_t* sums) const {
   const size_t pitch = PaddedLanes(size_);
-  for (size_t first = 0; first < pitch; first += kBlockLanes) {
-    std::array<float, kBlockLanes> block{};
-    for (size_t k = 0; k < size_; ++k) {
-      const float input = AsFloat(WidenBf16(x[k]));
-      const float* weights = &float_rows_[k * pitch + first];
+  const size_t terms = kKind == Kind::kIntegers ? kExactTerms : size_;
+  for (size_t first = 0; first < size_; first += terms) {
+    std::array<std::array<float, kBlockLanes>, kRows> block = {};
+    for (size_t k = first; k < std::min(first + terms, size_); ++k) {
+      const float* weights = &weights_[(k * pitch) + column];
+#pragma GCC unroll 4
+      for (size_t r = 0; r < kRows; ++r) {
+        const float input = x_[((row + r) * pitch) + k];
 #pragma omp simd
-      for (size_t c = 0; c < kBlockLanes; ++c) {
-        const float product = input * weights[c];
-        block[c] = kFlush ? Flush(block[c] + Flush(product)) : block[c] + product;
+        for (size_t c = 0; c < kBlockLanes; ++c) {
+          const float product = input * weights[c];
+          block[r][c] =
+              kKind == Kind::kFlushedBf16 ? Flush(block[r][c] + Flush(product)) : block[r][c] + product;
+        }
       }
     }
-    for (size_t c = 0; c < kBlockLanes; ++c) sums[first + c] = AsBits(block[c]);
+    for (size_t r = 0; r < kRows; ++r) {
+      uint32_t* sum = &sums[((row + r) * pitch) + column];
+#pragma omp simd
+      for (size_t c = 0; c < kBlockLanes; ++c)
+        sum[c] = kKind == Kind::kIntegers ? sum[c] + static_cast<int32_t>(block[r][c]) : AsBits(block[r][c]);
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// The MXU's products of a row and a tile, written so that the compiler vectorizes them.
+// The MXU's products of rows and a tile, written so that the compiler vectorizes them.
 #pragma once
 
 #include <cstddef>
@@ -20,6 +20,7 @@ class Tile {
 
   size_t size() const { return size_; }
   bool bf16() const { return bf16_; }
+  std::span<const int16_t> rows() const { return weights_; }
   std::span<int16_t> row(size_t k) { return {&weights_[k * PaddedLanes(size_)], PaddedLanes(size_)}; }
   std::span<const int16_t> row(size_t k) const {
     return {&weights_[k * PaddedLanes(size_)], PaddedLanes(size_)};
@@ -31,23 +32,29 @@ class Tile {
   std::vector<int16_t> weights_;
 };
 
-// A tile, laid out for multiplying many rows by it.
+// A tile, laid out for multiplying many rows by it. Integers are held as floats too, which the host
+// multiplies faster, and which are exact for as long as they are summed.
 class TileMultiplier {
  public:
   explicit TileMultiplier(const Tile& tile);
 
-  // sums[c] = the sum over k of x[k] * w[k][c]. Both rows are padded.
-  void Multiply(std::span<const int16_t> x, std::span<uint32_t> sums) const;
+  // sums[r][c] = the sum over k of x[r][k] * w[k][c]. Both hold any number of padded rows.
+  void Multiply(std::span<const int16_t> x, std::span<uint32_t> sums);
 
  private:
-  void MultiplyIntegers(const int16_t* x, uint32_t* sums) const;
-  template <bool kFlush>
-  void MultiplyBf16(const int16_t* x, uint32_t* sums) const;
+  enum class Kind : uint8_t { kIntegers, kBf16, kFlushedBf16 };
+
+  void Widen(std::span<const int16_t> elements, std::vector<float>& floats) const;
+  template <Kind kKind>
+  void MultiplyAll(std::span<uint32_t> sums) const;
+  template <Kind kKind, size_t kRows>
+  void MultiplyBlock(size_t row, size_t column, uint32_t* sums) const;
 
   size_t size_;
-  std::vector<int16_t> integer_columns_;
-  std::vector<float> float_rows_;
+  bool bf16_;
   int least_exponent_ = 0;
+  std::vector<float> weights_;
+  std::vector<float> x_;
 };
 
 }  // namespace vtpu::reference
