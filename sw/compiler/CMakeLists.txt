@@ -6,5 +6,5 @@ vtpu_library(compiler
           plan/chaining.cc plan/constants.cc plan/cost_model.cc plan/estimator.cc plan/geometry.cc plan/loops.cc
           plan/mapping.cc plan/period.cc plan/placement.cc plan/rewrites.cc plan/sharing.cc plan/tiling.cc
           emit/interleaving.cc emit/nest.cc emit/product.cc emit/rolling.cc emit/rows.cc emit/schedule.cc
-          emit/staging.cc emit/transposition.cc emit/vector.cc emit/word_stream.cc
+          emit/staging.cc emit/transposition.cc emit/vector.cc emit/walk.cc emit/word_stream.cc
   LINKS vtpu_ops vtpu_semaphores)

@@ -93,6 +93,11 @@ TEST_F(ScaleTest, SumsGoStraightToTheVectorUnit) {
   EXPECT_EQ(BytesMoved(sums * sums), BytesMoved(sums));
 }
 
+TEST_F(ScaleTest, AFactorThatIsBf16AlreadyIsReadAsItIs) {
+  const ops::Value rows = Input({kBf16, {4000, 4}});
+  EXPECT_LT(BytesMoved(ops::MatMul(Cast(rows, kFloat32), Weights({4, 1}))), rows.type().num_bytes() * 2);
+}
+
 TEST_F(ScaleTest, AGatherReadsOnlyItsRows) {
   EXPECT_LT(BytesMoved({graph_, graph_.AddGather(Weights({10'000, 16}).id(), Input({kInt32, {5}}).id())}),
             1000);

@@ -9,6 +9,7 @@
 #include "sw/compiler/emit/rows.h"
 #include "sw/compiler/emit/transposition.h"
 #include "sw/compiler/emit/vector.h"
+#include "sw/compiler/emit/walk.h"
 #include "sw/compiler/plan/chaining.h"
 #include "sw/compiler/plan/geometry.h"
 #include "sw/compiler/plan/period.h"
@@ -17,40 +18,11 @@
 namespace vtpu::compiler {
 namespace {
 
-// A kernel on its way through its tiles.
-struct Walk {
-  const Tiling& tiling;
+// One of a chain's kernels, while it is emitted.
+struct Runner {
+  Walk walk;
   Tile tile;
   std::vector<Stage> stages;
-
-  // Moves to the next tile, and returns the depth in the order of the loop that advanced. 0 after the last.
-  size_t Advance() {
-    Shape& first = tile.loops.first;
-    const Shape& loops = tile.kernel.loops;
-    size_t depth = tiling.order.size();
-    while (depth > 0) {
-      const Loop loop = tiling.order[--depth];
-      first[loop] += tiling.counts[loop];
-      if (first[loop] >= loops[loop]) first[loop] = 0;
-      tile.loops.counts[loop] = std::min(tiling.counts[loop], loops[loop] - first[loop]);
-      if (first[loop] > 0) break;
-    }
-    return depth;
-  }
-
-  // Whether the tile is the last along the order's loops from `depth` on.
-  bool Ends(size_t depth) const {
-    return std::ranges::all_of(std::span(tiling.order).subspan(depth), [&](Loop loop) {
-      return tile.loops.first[loop] + tile.loops.counts[loop] == tile.kernel.loops[loop];
-    });
-  }
-  bool EndsReduction() const { return Ends(tile.kernel.parallel); }
-
-  // If the loop at `depth` has just advanced.
-  bool Begins(const Period& period, size_t depth) const {
-    const Loop loop = tiling.order[period.depth];
-    return depth <= period.depth && tile.loops.first[loop] / tiling.counts[loop] % period.steps == 0;
-  }
 };
 
 class Scheduler {
@@ -94,23 +66,22 @@ class Scheduler {
   }
 
   // The rings lie one after another from `address` on.
-  std::vector<Walk> StartWalks(const Chain& chain, const Tilings& tilings, int64_t address) {
-    std::vector<Walk> walks;
+  std::vector<Runner> StartRunners(const Chain& chain, const Tilings& tilings, int64_t address) {
+    std::vector<Runner> runners;
     std::map<ValueId, std::pair<Ring, int64_t>> pipes;
     for (const Kernel& kernel : chain) {
-      const Tiling& tiling = tilings.kernels[walks.size()];
-      const Box corner = {Shape(kernel.loops.size()), tiling.counts};
-      walks.push_back({tiling, {kernel, chip_, corner, std::vector<Window>(tiling.rings.size())}});
+      const Tiling& tiling = tilings.kernels[runners.size()];
+      runners.push_back({{kernel, tiling}, {kernel, chip_, {}, std::vector<Window>(tiling.rings.size())}});
       for (size_t i = 0; const Operand* operand : kernel.operands()) {
         std::pair ring = {tiling.rings[i++], address};
         address += ring.first.slots * ring.first.slot_bytes;
         if (operand->piped > 0) ring = pipes.try_emplace(operand->value, ring).first->second;
-        walks.back().stages.emplace_back(kernel, *operand, plan_.values[operand->value],
-                                         placement_.homes[operand->value], ring.first, ring.second,
-                                         emission_);
+        runners.back().stages.emplace_back(kernel, *operand, plan_.values[operand->value],
+                                           placement_.homes[operand->value], ring.first, ring.second,
+                                           emission_);
       }
     }
-    return walks;
+    return runners;
   }
 
   void EmitChain(const Chain& chain, const Room& room) {
@@ -120,24 +91,25 @@ class Scheduler {
     ChoosePeriod(chain, chip_, *tilings);
     by_halves_ = tilings->period.has_value();
 
-    std::vector<Walk> walks = StartWalks(chain, *tilings, AllocateRings(tilings->bytes(), room));
+    std::vector<Runner> runners = StartRunners(chain, *tilings, AllocateRings(tilings->bytes(), room));
     Interleaver interleaver(chain, *tilings, chip_);
     size_t period_begin = emission_.words.size();
     while (const std::optional<size_t> turn = interleaver.NextTurn()) {
-      Walk& walk = walks[*turn];
+      Walk& walk = runners[*turn].walk;
       for (bool summed = false; !summed;) {
-        EmitTile(walk);
+        EmitTile(runners[*turn]);
         summed = walk.EndsReduction();
-        const size_t depth = walk.Advance();
-        if (&walk != &walks.back() || !tilings->period || !walk.Begins(*tilings->period, depth)) continue;
+        walk.Advance();
+        if (*turn + 1 < runners.size() || !tilings->period || !walk.Begins(*tilings->period)) continue;
         stretches_.push_back({period_begin, emission_.words.size()});
         period_begin = emission_.words.size();
       }
     }
   }
 
-  void EmitTile(Walk& walk) {
-    auto& [tiling, tile, stages] = walk;
+  void EmitTile(Runner& runner) {
+    auto& [walk, tile, stages] = runner;
+    tile.loops = walk.tile();
     const Kernel& kernel = tile.kernel;
     // Loads run in order, and those of constants wait for no earlier kernel.
     for (const bool constants : {true, false}) {
@@ -146,26 +118,29 @@ class Scheduler {
       }
     }
     if (kernel.output) tile.windows.back() = stages.back().Reserve(tile.loops);
-    std::visit([&](const auto& work) { EmitWork(work, walk); }, kernel.work);
+    std::visit([&](const auto& work) { EmitWork(work, runner); }, kernel.work);
     for (const isa::Instruction& instruction : work_) emission_.words.Add(instruction);
     work_.clear();
     if (kernel.output && walk.Ends(kernel.output->piped > 0 ? kernel.output->piped : kernel.parallel))
       stages.back().Write(tile.loops);
+    for (size_t i = 0; i < kernel.inputs.size(); ++i) {
+      if (const std::optional<Box> later = walk.TileToLoadEarly(i)) stages[i].Read(*later);
+    }
   }
 
-  void EmitWork(const auto& work, const Walk& walk) { Emit(work, walk.tile, work_); }
+  void EmitWork(const auto& work, const Runner& runner) { Emit(work, runner.tile, work_); }
 
-  void EmitWork(const IndexedRows& rows, const Walk& walk) {
-    Emit(rows, walk.tile, placement_.homes[rows.table].address, emission_);
+  void EmitWork(const IndexedRows& rows, const Runner& runner) {
+    Emit(rows, runner.tile, placement_.homes[rows.table].address, emission_);
   }
 
-  void EmitWork(const Product& /*product*/, const Walk& walk) {
-    const Tile& tile = walk.tile;
+  void EmitWork(const Product& /*product*/, const Runner& runner) {
+    const Tile& tile = runner.tile;
     const int64_t rows = by_halves_ ? std::max(chip_.accumulator_rows / 2, 1)
                                     : AccumulatorRows(tile.kernel, chip_, tile.loops.counts);
     if (next_sum_ + rows > chip_.accumulator_rows) next_sum_ = 0;
     EmitSums(tile, next_sum_, work_);
-    if (!walk.EndsReduction()) return;
+    if (!runner.walk.EndsReduction()) return;
     EmitActivation(tile, next_sum_, work_);
     next_sum_ += rows;
   }

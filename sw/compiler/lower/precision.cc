@@ -58,8 +58,10 @@ class Rounder : public Rewriter {
   }
 
   NodeId Rewrite(NodeId id, graph::Node node) override {
+    if (node.As<graph::Convert>() != nullptr && to_.type(node.operands[0]).dtype == kBf16)
+      rounded_[id] = node.operands[0];
     const NodeId whole = Add(IsFloat32Product(from_, from_.node(id)) ? OfRounded(id) : std::move(node));
-    if (needs_[id].rounded)
+    if (needs_[id].rounded && !rounded_.contains(id))
       rounded_[id] = RoundsOperands(id) ? Add(OfRounded(id)) : to_.AddConvert(whole, kBf16);
     return whole;
   }

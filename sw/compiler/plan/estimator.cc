@@ -93,14 +93,19 @@ class Estimator::KernelEstimator {
     const double work = std::max({*compute_, drain_, times.stores}) / tiles;
 
     // Loads come in bursts: an operand that is copied less often is copied on the same tiles as the others.
-    std::ranges::sort(by_traffic_, {}, [&](size_t i) { return std::pair(-traffic_[i].copies, i); });
+    // Tiles that are kept come in over two passes.
+    const auto busy_tiles = [&](size_t i) {
+      return traffic_[i].copies * (traffic_[i].ring.kept > 1 ? 2 : 1);
+    };
+    std::ranges::sort(by_traffic_, {}, [&](size_t i) { return std::pair(-busy_tiles(i), i); });
     double burst = 0;
     double tiles_left = tiles;
     for (const size_t i : by_traffic_) {
-      times.steady += (tiles_left - traffic_[i].copies) * std::max(work, burst);
-      tiles_left = traffic_[i].copies;
-      burst += traffic_[i].cycles;
-      times.loads += traffic_[i].copies * traffic_[i].cycles;
+      const double loads = traffic_[i].copies * traffic_[i].cycles;
+      times.steady += (tiles_left - busy_tiles(i)) * std::max(work, burst);
+      tiles_left = busy_tiles(i);
+      burst += loads / std::max(tiles_left, 1.0);
+      times.loads += loads;
     }
     times.steady += tiles_left * std::max(work, burst);
     times.start = std::min(burst, work);
@@ -195,6 +200,7 @@ class Estimator::KernelEstimator {
       traffic.copies = copies;
       traffic.ring.slots = slots;
       traffic.ring.kept = kept;
+      traffic.ring.kept_over = depth;
     }
   }
 

@@ -14,9 +14,10 @@ namespace vtpu::compiler {
 struct Ring {
   int64_t slots = 0;
   int64_t slot_bytes = 0;
-  bool whole = false;  // The operand is small, and its one slot holds what all tiles touch.
-  int64_t copies = 0;  // How often a slot is filled.
-  int64_t kept = 1;    // How many tiles must stay for that, until they are visited again.
+  bool whole = false;    // The operand is small, and its one slot holds what all tiles touch.
+  int64_t copies = 0;    // How often a slot is filled.
+  int64_t kept = 1;      // How many tiles must stay for that, until they are visited again.
+  size_t kept_over = 0;  // The depth in the order of the loop that visits them again.
 };
 
 // Some steps of one loop, after which the same slots come round again.
