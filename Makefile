@@ -4,7 +4,7 @@
 #   make demo         classifies pictures of clothes on the RTL
 #   make wave         opens the waveform of a 4 x 4 product in GTKWave
 #   make test         builds everything and runs the tests
-#   make bench        measures the speed of the simulation
+#   make bench        measures cycles and the speed of the simulation, with the networks in the folders MODELS
 #   make mlperf-tiny  checks every sample of the four networks in the folder MLPERF_TINY
 #   make imagenet     holds ResNets against ONNX Runtime: see sw/examples/imagenet
 #   make soak         holds the RTL against the ISA model on many more random programs
@@ -81,7 +81,7 @@ test: all build/venv/references/installed build/venv/yosys/installed
 	ctest --preset default --parallel $(JOBS)
 
 bench: vtpu
-	build/bin/vtpu bench
+	build/bin/vtpu bench $(addprefix --models ,$(MODELS))
 
 mlperf-tiny: $(addprefix mlperf-tiny-,anomaly vww kws resnet8)
 

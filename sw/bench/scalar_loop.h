@@ -1,13 +1,9 @@
+// The yardstick for the simulation's speed.
 #pragma once
-
-#include <cstdint>
-#include <span>
-#include <vector>
 
 namespace vtpu::bench {
 
-// The product of two square matrices by a plain triple loop. It is built with -O2 -fno-tree-vectorize.
-std::vector<int32_t> ScalarProduct(std::span<const int8_t> a, std::span<const int8_t> b_transposed,
-                                   int64_t size);
+// Of a plain triple loop on INT8 matrices of 512 x 512, the second transposed. It is the best of a few runs.
+double ScalarLoopMacsPerSecond();
 
 }  // namespace vtpu::bench

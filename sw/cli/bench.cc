@@ -2,19 +2,20 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include "sw/bench/product.h"
+#include <algorithm>
+
+#include "sw/bench/scalar_loop.h"
+#include "sw/bench/workloads.h"
 #include "sw/cli/commands.h"
 #include "sw/cli/progress_line.h"
 #include "sw/cli/table.h"
+#include "sw/compiler/compiler.h"
+#include "sw/support/error.h"
 
 namespace vtpu::cli {
 namespace {
 
-std::vector<std::string> DefaultChips() {
-  std::vector<std::string> chips = {"edge"};
-  if (HasRtl("cloud")) chips.emplace_back("cloud");
-  return chips;
-}
+using bench::Workload;
 
 uint64_t PeakMegabytes() {
   rusage usage{};
@@ -22,32 +23,100 @@ uint64_t PeakMegabytes() {
   return usage.ru_maxrss * 1024 / 1'000'000;
 }
 
+std::vector<Workload> Chosen(const BenchOptions& options) {
+  std::vector<Workload> workloads = bench::Workloads(options.size);
+  const auto names = [](const std::string& text, const Workload& workload) {
+    return workload.chip == text || workload.name.find(text) != std::string::npos;
+  };
+  for (const std::string& text : options.only) {
+    std::erase_if(workloads, [&](const Workload& workload) { return !names(text, workload); });
+    if (workloads.empty())
+      throw InputError("--only: no workload that is left has '{}' as its chip or in its name", text);
+  }
+  return workloads;
+}
+
+std::string FigureOf(const Workload& workload, const isa::Program& program, uint64_t cycles) {
+  if (workload.figure == bench::Figure::kPortShare) {
+    const double peak = static_cast<double>(cycles) * program.chip.memory_ports * program.chip.port_bytes;
+    return Percent(program.macs * SizeOf(DType::kBf16) / peak) + " of the ports";
+  }
+  return Percent(MxuUtilization(program.macs, cycles, program.chip)) + " of the MXU";
+}
+
+class Benchmark {
+ public:
+  void Run(const Workload& workload, const std::filesystem::path& file) {
+    const isa::ChipConfig chip = isa::Preset(workload.chip);
+    const bench::Problem problem = workload.make(file, chip);
+    const isa::Program program = Compile(problem.graph, chip);
+    const uint64_t cycles = Time(workload, problem, program, Backend::kRtl);
+    const std::string best =
+        workload.best_known + (workload.figure == bench::Figure::kCycles ? " cycles" : "");
+    cycles_.push_back(
+        {workload.name, workload.chip, Grouped(cycles), FigureOf(workload, program, cycles), best});
+    if (workload.also_on_model) Time(workload, problem, program, Backend::kIsa);
+  }
+
+  ExitStatus Print() const {
+    if (cycles_.size() == 1) return kDone;
+    fmt::print("Cycles, simulated with HBM2\n\n");
+    PrintTable(stdout, cycles_, 2);
+    fmt::print(
+        "\nThe simulation's speed, beside a scalar C++ loop that is timed before and after each run\n\n");
+    PrintTable(stdout, speeds_, 4);
+    fmt::print("\nPeak memory: {} MB\n", PeakMegabytes());
+    return all_right_ ? kDone : kDiffers;
+  }
+
+ private:
+  // Returns the cycles. The time covers the run and its copies, but not the compiler.
+  uint64_t Time(const Workload& workload, const bench::Problem& problem, const isa::Program& program,
+                Backend backend) {
+    Device device = OpenDevice({.chip = workload.chip, .backend = backend, .stress_seed = std::nullopt});
+    Executable executable(device, program);
+    ProgressLine line;
+    const double before = bench::ScalarLoopMacsPerSecond();
+    const auto [outputs, profile] =
+        RunSamples(executable, problem.inputs, {.observer = [&](const Progress& at) { line.Show(at); }});
+    const double loop = std::max(before, bench::ScalarLoopMacsPerSecond());
+
+    const bool right = problem.is_right(outputs);
+    all_right_ &= right;
+    const double seconds = profile.host_seconds;
+    const double ratio = program.macs / seconds / loop;
+    speeds_.push_back({workload.name, workload.chip, std::string(Name(backend)), right ? "right" : "WRONG",
+                       fmt::format("{:.2f}", seconds),
+                       profile.timed ? fmt::format("{:.0f}", profile.counters.cycles / seconds / 1e3) : "",
+                       fmt::format("{:.0f}", program.macs / seconds / 1e6), fmt::format("{:.0f}", loop / 1e6),
+                       ratio < 0.5 ? fmt::format("1/{:.1f}", 1 / ratio) : fmt::format("{:.2f}", ratio)});
+    return profile.counters.cycles;
+  }
+
+  std::vector<Row> cycles_ = {{"Workload", "Chip", "Cycles", "Uses", "Best that we know of"}};
+  std::vector<Row> speeds_ = {
+      {"Workload", "Chip", "On", "Result", "Seconds", "kHz", "Million MAC/s", "The loop's", "Ratio"}};
+  bool all_right_ = true;
+};
+
 }  // namespace
 
 ExitStatus RunBench(const BenchOptions& options) {
-  const double loop_rate = bench::ScalarLoopMacsPerSecond();
-  std::vector<Row> rows = {
-      {"Chip", "Result", "Cycles", "MXU", "Seconds", "kHz", "Million MAC/s", "Of the loop"}};
-  bool all_right = true;
-  for (const std::string& chip : options.chips.empty() ? DefaultChips() : options.chips) {
-    Device device = OpenDevice({.chip = chip});
-    ProgressLine line;
-    const auto [profile, macs, right] =
-        bench::RunProduct(device, options.size, [&](const Progress& progress) { line.Show(progress); });
-    const uint64_t cycles = profile.counters.cycles;
-    const double seconds = profile.host_seconds;
-    rows.push_back({chip, right ? "right" : "WRONG", Grouped(cycles),
-                    Percent(MxuUtilization(macs, cycles, device.chip())), fmt::format("{:.2f}", seconds),
-                    fmt::format("{:.1f}", cycles / seconds / 1e3),
-                    fmt::format("{:.1f}", macs / seconds / 1e6),
-                    fmt::format("1/{:.2f}", loop_rate * seconds / macs)});
-    all_right &= right;
+  Benchmark benchmark;
+  for (const Workload& workload : Chosen(options)) {
+    const auto folder = std::ranges::find_if(
+        options.models, [&](const std::string& each) { return exists(each / workload.file); });
+    if (!HasRtl(workload.chip)) {
+      fmt::print("Left out: {}, since this build has no RTL of {}\n", workload.name, workload.chip);
+    } else if (workload.file.empty()) {
+      benchmark.Run(workload, {});
+    } else if (folder == options.models.end()) {
+      fmt::print("Left out: {}, since no folder of --models has {}\n", workload.name, workload.file.string());
+    } else {
+      benchmark.Run(workload, *folder / workload.file);
+    }
   }
-  fmt::print("An INT8 product of {0} x {0} x {0} on the RTL, with HBM2\n\n", options.size);
-  PrintTable(stdout, rows, 2);
-  fmt::print("\nA scalar C++ loop on this host: {:.1f} million MAC/s\n", loop_rate / 1e6);
-  fmt::print("Peak memory: {} MB\n", PeakMegabytes());
-  return all_right ? kDone : kDiffers;
+  return benchmark.Print();
 }
 
 }  // namespace vtpu::cli

@@ -125,6 +125,9 @@ ExitStatus ParseAndRun(int argc, char** argv) {
   run.add_option("--labels", run_options.labels, "True classes in a .npy file, or class names in a text file")
       ->type_name("FILE");
   run.add_option("--limit", run_options.limit, "Runs only this many samples")->transform(Between<int64_t>(1));
+  run.add_option("-j,--jobs", run_options.jobs,
+                 "Simulates this many samples at once. Otherwise one on each core")
+      ->transform(Between(1));
   AddRunOptions(run, run_options);
   run.callback([&] { status = RunModel(model, run_options); });
 
@@ -147,12 +150,17 @@ ExitStatus ParseAndRun(int argc, char** argv) {
   wave.callback([&] { OpenWave(wave_file); });
 
   BenchOptions bench_options;
-  CLI::App& bench = *app.add_subcommand("bench", "Measures how fast the RTL simulates an INT8 product");
-  bench.add_option("--chip", bench_options.chips, "The presets. Otherwise edge and cloud, if they are built")
-      ->type_name("PRESET");
-  bench.add_option("--size", bench_options.size, "Of the square matrices")
+  CLI::App& bench = *app.add_subcommand("bench", "Measures the chip's cycles and the simulation's speed");
+  bench.add_option("--models", bench_options.models, "Where the networks are. Otherwise only products run")
+      ->type_name("FOLDER")
+      ->check(CLI::ExistingDirectory);
+  bench
+      .add_option("--only", bench_options.only,
+                  "Keeps the workloads that have each of these in their name, or as their chip")
+      ->type_name("TEXT");
+  bench.add_option("--size", bench_options.size, "Of the square products on edge. The others grow with it")
       ->capture_default_str()
-      ->transform(Between<int64_t>(1, 8192));
+      ->transform(Between<int64_t>(1, 4096));
   bench.callback([&] { status = RunBench(bench_options); });
 
   try {

@@ -51,6 +51,7 @@ struct RunOptions {
   std::vector<std::string> labels;
   Tolerance tolerance;
   std::optional<int64_t> limit;
+  std::optional<int> jobs;
   std::vector<std::string> reports;
   std::optional<std::string> timeline;
   WaveOptions wave;
@@ -98,7 +99,8 @@ void SelfTest(const BoardPort& port);
 void ServeVirtualBoard(const std::string& name, const sim::VirtualBoardOptions& options, char** arguments);
 
 struct BenchOptions {
-  std::vector<std::string> chips;
+  std::vector<std::string> models;  // Folders.
+  std::vector<std::string> only;
   int64_t size = 1024;
 };
 

@@ -1,6 +1,7 @@
 #include "sw/cli/job.h"
 
 #include "sw/cli/progress_line.h"
+#include "sw/runtime/processes.h"
 
 namespace vtpu::cli {
 namespace {
@@ -10,6 +11,14 @@ struct Enough : std::exception {};
 Executable Upload(Device& device, const isa::Program& program) {
   ProgressLine line;
   return {device, program, [&](uint64_t sent, uint64_t bytes) { line.ShowUpload(sent, bytes); }};
+}
+
+// None if the samples must follow each other on one chip.
+std::optional<int> Jobs(const Job& job, const RunOptions& options, const sim::Watchers& watchers) {
+  if (job.board || watchers.recorder != nullptr || !watchers.observers.empty()) return std::nullopt;
+  // A hand-written program may read what the last sample left in memory.
+  if (job.program.front_end == "assembly") return options.jobs;
+  return options.jobs.value_or(UsableCores());
 }
 
 }  // namespace
@@ -30,7 +39,8 @@ std::optional<RunResult> RunJob(const Job& job, const RunOptions& options, const
     if (enough && enough(progress)) throw Enough();
   };
   try {
-    return RunSamples(executable, job.inputs, {options.limit, deadline, observer});
+    return RunSamples(executable, job.inputs,
+                      {options.limit, deadline, observer, Jobs(job, options, watchers)});
   } catch (const Enough&) {
     return std::nullopt;
   } catch (const Timeout& timeout) {

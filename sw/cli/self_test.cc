@@ -7,7 +7,6 @@
 #include <random>
 #include <utility>
 
-#include "sw/bench/scalar_loop.h"
 #include "sw/cli/board.h"
 #include "sw/cli/commands.h"
 #include "sw/compiler/compiler.h"
@@ -75,14 +74,10 @@ Fault FindRegisterFault(Transport& transport) {
 Fault FindProductFault(Device& device) {
   const int64_t size = device.chip().array + 3;
   const std::vector a = RandomValues<int8_t>(size * size), b = RandomValues<int8_t>(size * size);
-  std::vector<int8_t> b_turned(b.size());
-  for (int64_t i = 0; i < size * size; ++i) b_turned[i] = b[i % size * size + i / size];
   const std::vector inputs = {Tensor::Of({size, size}, a)};
   const graph::Graph graph = MatMulGraph(inputs[0].type(), Tensor::Of({size, size}, b));
   const RunResult run = Executable(device, Compile(graph, device.chip())).Run(inputs);
-  if (std::ranges::equal(run.outputs[0].values<int32_t>(), bench::ScalarProduct(a, b_turned, size))) {
-    return std::nullopt;
-  }
+  if (run.outputs == Evaluate(graph, inputs)) return std::nullopt;
   return "a product of matrices is wrong";
 }
 

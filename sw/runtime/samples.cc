@@ -1,8 +1,12 @@
 #include "sw/runtime/samples.h"
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <utility>
 #include <vector>
+
+#include "sw/runtime/processes.h"
 
 namespace vtpu {
 namespace {
@@ -59,35 +63,132 @@ int64_t CountSamples(const isa::Program& program, std::span<const Tensor> inputs
   return samples;
 }
 
+namespace {
+
+// The samples of one call, and room for their outputs.
+class Batch {
+ public:
+  Batch(Executable& executable, std::span<const Tensor> inputs, int64_t samples, const SampleOptions& options)
+      : executable_(executable),
+        program_(executable.program()),
+        inputs_(inputs),
+        samples_(samples),
+        options_(options),
+        deadline_(options.deadline.value_or(DefaultDeadline(program_))) {
+    for (const isa::Port& port : program_.outputs) joined_.emplace_back(port.type.num_bytes() * samples);
+  }
+
+  Profile RunHere() { return Run(0, samples_, options_.observer); }
+
+  Profile RunInShares(int jobs) {
+    // Enough to keep the cores equally busy, and few enough that making a process costs little.
+    constexpr int64_t kMostShares = 128;
+    const int64_t shares = std::min(samples_, kMostShares);
+    const size_t layers = program_.layers.size();
+    const SharedArray<Share> reports(shares);
+    const SharedArray<uint64_t> layer_cycles(shares * layers);
+    const auto first = [&](int64_t share) { return samples_ * share / shares; };
+    const auto work = [&](int64_t share) {
+      Share& report = reports.items()[share];
+      const Profile profile = Run(first(share), first(share + 1), [&](const Progress& progress) {
+        report.done = progress.sample - first(share);
+        report.cycles = progress.cycles;
+      });
+      report.done = profile.samples;
+      report.cycles = 0;
+      report.counters = profile.counters;
+      report.layers = profile.layer_cycles.size();
+      std::ranges::copy(profile.layer_cycles, layer_cycles.items().begin() + (share * layers));
+    };
+
+    const auto start = std::chrono::steady_clock::now();
+    if (const auto failed = RunInProcesses(shares, jobs, work, [&] { Observe(reports.items()); })) {
+      // Runs are deterministic, so this throws what the process did.
+      Run(first(*failed), first(*failed + 1), options_.observer);
+      throw DeviceError("the process that ran sample {} was stopped",
+                        first(*failed) + reports.items()[*failed].done);
+    }
+    Profile all;
+    for (int64_t share = 0; const Share& report : reports.items()) {
+      const std::span<uint64_t> own = layer_cycles.items().subspan(share++ * layers, report.layers);
+      all += {.samples = report.done,
+              .timed = executable_.device().counts_cycles(),
+              .counters = report.counters,
+              .layer_cycles = {own.begin(), own.end()}};
+    }
+    all.host_seconds = Seconds(std::chrono::steady_clock::now() - start).count();
+    return all;
+  }
+
+  std::vector<Tensor> Outputs() const {
+    std::vector<Tensor> outputs;
+    for (size_t i = 0; i < joined_.size(); ++i) {
+      const std::span<const std::byte> bytes = joined_[i].items();
+      outputs.emplace_back(Stacked(program_.outputs[i].type, samples_),
+                           std::vector(bytes.begin(), bytes.end()));
+    }
+    return outputs;
+  }
+
+ private:
+  // What a process tells of its samples.
+  struct Share {
+    std::atomic<int64_t> done;
+    std::atomic<uint64_t> cycles;  // Of the sample that is running.
+    Counters counters;
+    size_t layers;
+  };
+
+  void Observe(std::span<const Share> shares) const {
+    Progress progress = {.samples = samples_, .timed = executable_.device().counts_cycles()};
+    for (const Share& share : shares) {
+      progress.sample = std::min(progress.sample + share.done, samples_ - 1);
+      progress.cycles = std::max<uint64_t>(progress.cycles, share.cycles);
+    }
+    if (options_.observer) options_.observer(progress);
+  }
+
+  Profile Run(int64_t first, int64_t end, const std::function<void(const Progress&)>& observer) {
+    Profile all;
+    for (int64_t sample = first; sample < end; ++sample) {
+      std::vector<Tensor> parts;
+      parts.reserve(inputs_.size());
+      for (size_t i = 0; i < inputs_.size(); ++i) {
+        parts.push_back(TakeSamples(inputs_[i], program_.inputs[i].type, sample, 1));
+      }
+      const auto observe = [&](uint64_t cycles) {
+        if (observer) observer({sample, samples_, cycles, executable_.device().counts_cycles()});
+      };
+      observe(0);
+      const RunResult one = executable_.Run(parts, deadline_, observe);
+      all += one.profile;
+      for (size_t i = 0; i < joined_.size(); ++i) {
+        const std::span<const std::byte> bytes = one.outputs[i].bytes();
+        std::ranges::copy(bytes, joined_[i].items().begin() + (sample * bytes.size()));
+      }
+    }
+    return all;
+  }
+
+  Executable& executable_;
+  const isa::Program& program_;
+  std::span<const Tensor> inputs_;
+  int64_t samples_;
+  const SampleOptions& options_;
+  Deadline deadline_;
+  std::vector<SharedArray<std::byte>> joined_;
+};
+
+}  // namespace
+
 RunResult RunSamples(Executable& executable, std::span<const Tensor> inputs, const SampleOptions& options) {
-  const isa::Program& program = executable.program();
-  const int64_t given = CountSamples(program, inputs);
+  const int64_t given = CountSamples(executable.program(), inputs);
   const int64_t samples = std::min(given, options.limit.value_or(given));
   if (samples < 1) throw InputError("the limit on samples must be at least 1, not {}", samples);
-  const Deadline deadline = options.deadline.value_or(DefaultDeadline(program));
-
-  RunResult all;
-  std::vector<std::vector<std::byte>> joined(program.outputs.size());
-  for (int64_t sample = 0; sample < samples; ++sample) {
-    std::vector<Tensor> parts;
-    parts.reserve(inputs.size());
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      parts.push_back(TakeSamples(inputs[i], program.inputs[i].type, sample, 1));
-    }
-    const auto observe = [&](uint64_t cycles) {
-      if (options.observer) options.observer({sample, samples, cycles, executable.device().counts_cycles()});
-    };
-    observe(0);
-    const RunResult one = executable.Run(parts, deadline, observe);
-    all.profile += one.profile;
-    for (size_t i = 0; i < joined.size(); ++i) {
-      joined[i].insert(joined[i].end(), one.outputs[i].bytes().begin(), one.outputs[i].bytes().end());
-    }
-  }
-  for (size_t i = 0; i < joined.size(); ++i) {
-    all.outputs.emplace_back(Stacked(program.outputs[i].type, samples), std::move(joined[i]));
-  }
-  return all;
+  if (options.jobs.value_or(1) < 1) throw InputError("the jobs must be at least 1, not {}", *options.jobs);
+  Batch batch(executable, inputs, samples, options);
+  Profile profile = options.jobs && samples > 1 ? batch.RunInShares(*options.jobs) : batch.RunHere();
+  return {batch.Outputs(), std::move(profile)};
 }
 
 }  // namespace vtpu

@@ -34,6 +34,9 @@ struct SampleOptions {
   std::optional<int64_t> limit;      // Runs only this many samples.
   std::optional<Deadline> deadline;  // For each sample. Otherwise DefaultDeadline().
   std::function<void(const Progress&)> observer;
+  // Runs the samples in copies of this process, so many at a time. It is for a simulated device that nothing
+  // watches. Which samples share a copy does not depend on the number, and so neither do the cycles.
+  std::optional<int> jobs;
 };
 
 // The outputs are joined along their first axis, and the profile covers all samples.

@@ -52,6 +52,25 @@ class ModelTest(CommandTest):
         self.assertRegex(text, r"conv2 +CONV_2D +225,792 +[\d,]+ +[\d,]+ +\d+\.\d%")
         self.assertIn(f"{report['cycles'] // 2:,} cycles", text)
 
+    @needs_edge
+    def test_the_jobs_change_neither_outputs_nor_cycles(self):
+        images = ("--input", self.save("five.npy", self.integers((5, 28, 28, 1))))
+        self.vtpu("run", MODEL, *images, "--timeline", "t.json", "-o", "y.npy")  # On one chip.
+        reports = []
+        for jobs in (1, 3):
+            self.vtpu("run", MODEL, *images, "--jobs", jobs, "--expect", "y.npy", "--report", "report.json")
+            reports.append({**self.report(), "simulation_seconds": None})
+        self.assertEqual(reports[0], reports[1])
+
+    def test_more_samples_than_processes_keep_their_order(self):
+        samples = self.integers((1000, 3))
+        self.vtpu(*self.copier("int8", (1, 3)), "--jobs", 4, "--input", self.save("s.npy", samples))
+        self.assert_holds("y.npy", samples)
+
+    def test_a_failure_in_a_job_is_told_as_any_other(self):
+        command = ("run", MODEL, *ISA, *self.images, "--jobs", 2, "--max-cycles", 5)
+        self.fails("did not finish within", *command, status=3)
+
     def test_bad_models(self):
         whole = MODEL.read_bytes()
         self.write("y.npy", "precious")
@@ -117,7 +136,10 @@ class MatMulTest(CommandTest):
 
     @needs_edge
     def test_bench_checks_its_product(self):
-        self.assertRegex(self.vtpu("bench", "--size", 40, "--chip", "edge").stdout, r"edge +right +[\d,]+ ")
+        printed = self.vtpu("bench", "--size", 40, "--only", "edge", "40 x 40 x 40 product, BF16").stdout
+        self.assertRegex(printed, r"BF16 +edge +[\d,]+ +[\d.]+% of the MXU")
+        self.assertRegex(printed, r"edge +rtl +right .*\n.* edge +isa +right ")
+        self.assertNotIn("INT8", printed)
 
 
 @unittest.skipUnless("VTPU_TEST_DATA" in os.environ, "VTPU_TEST_DATA is not set")
