@@ -8,8 +8,9 @@
 namespace vtpu::compiler {
 namespace {
 
-constexpr double kSetUpCycles = 10;       // To take an instruction whose addresses alone have changed.
-constexpr double kPipelineCycles = 15;    // To empty the activation stage or the vector unit.
+constexpr double kSetUpCycles = 10;     // To take an instruction whose addresses alone have changed.
+constexpr double kPipelineCycles = 15;  // To empty the activation stage or the vector unit.
+constexpr double kTileGapCycles = 2;  // The weights unit loses these on a tile, if rows stream all the while.
 constexpr int64_t kVectorStepCycles = 6;  // At least, however few slots are filled.
 constexpr double kInstructionBytes = 64;  // Fetch shares the memory ports.
 constexpr double kWastedRunBytes = 24;    // A run starts and ends inside a burst.
@@ -45,7 +46,8 @@ double Cycles(const Product& product, const Kernel& kernel, const isa::ChipConfi
     rows = (rows / outputs * product.stride * StreamPositions(product, outputs, taps)) + taps - 1;
   }
   const int instructions = pieces * Pieces(counts[product.column], chip.array);
-  return (tiles * std::max<double>(rows, chip.array)) + (instructions * kSetUpCycles);
+  const double entering = chip.array + (kTileGapCycles * std::min(rows / chip.array, 1.0));
+  return (tiles * std::max(rows, entering)) + (instructions * kSetUpCycles);
 }
 
 double Cycles(const VectorProgram& program, const Kernel& kernel, const isa::ChipConfig& chip,
