@@ -63,6 +63,10 @@ class Platform : public sc_core::sc_module {
 
   uint32_t AccessRegister(tlm::tlm_command command, uint32_t offset, uint32_t value) {
     constexpr uint32_t kPatienceCycles = 1000;
+    // So a program's cycles do not depend on when it starts, or on what ran before it.
+    if (command == tlm::TLM_WRITE_COMMAND && offset == isa::registers::kCommand &&
+        isa::Command::Unpack(value).start)
+      hbm_.Restart();
     register_value_ = value;
     Describe(access_, command, offset, std::as_writable_bytes(std::span(&register_value_, 1)));
     tlm::tlm_phase phase = tlm::BEGIN_REQ;

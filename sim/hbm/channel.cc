@@ -10,13 +10,13 @@ void Postpone(Cycle& ready, Cycle until) { ready = std::max(ready, until); }
 
 }  // namespace
 
-Channel::Channel(const MemoryDescription& memory, std::vector<Completion>& completions)
+Channel::Channel(const MemoryDescription& memory, std::vector<Completion>& completions, Cycle start)
     : timing_(memory.timing),
       least_latency_(memory.least_latency()),
       completions_(completions),
       banks_(memory.banks_per_channel()),
       groups_(memory.bank_groups),
-      next_refresh_(timing_.refi) {
+      next_refresh_(start + timing_.refi) {
   for (int i = 0; i < std::ssize(banks_); ++i) banks_[i].group = i / memory.banks_per_group;
 }
 
@@ -175,7 +175,7 @@ void Channel::CatchUpOnRefresh(Cycle now) {
   }
 
   // Of the refreshes that fell in a long idle spell, only the last can still delay anything.
-  const Cycle last_due = now - now % timing_.refi;
+  const Cycle last_due = now - (now - next_refresh_) % timing_.refi;
   Cycle start = last_due;
   for (const Bank& bank : banks_) Postpone(start, bank.activate_ready);
   for (Bank& bank : banks_) bank.activate_ready = start + timing_.rfc;

@@ -31,8 +31,8 @@ class Channel {
     bool is_write;
   };
 
-  // Appends to `completions` as answers become certain.
-  Channel(const MemoryDescription& memory, std::vector<Completion>& completions);
+  // Appends to `completions` as answers become certain. At `start` it has just been refreshed.
+  Channel(const MemoryDescription& memory, std::vector<Completion>& completions, Cycle start = 0);
 
   // Calls come in order of time. A request that finds its queue full waits in front of it.
   void Submit(Cycle now, Request request);

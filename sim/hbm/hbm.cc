@@ -53,6 +53,10 @@ tlm::tlm_sync_enum Hbm::Transport(int port, tlm::tlm_generic_payload& payload, t
   return tlm::TLM_UPDATED;
 }
 
+void Hbm::Restart() {
+  if (arrivals_.empty() && free_tags_.size() == started_.size()) timing_.Restart(FirstCycleFrom(Now()));
+}
+
 unsigned Hbm::DebugTransport(int /*port*/, tlm::tlm_generic_payload& payload) {
   if (!InRange(payload)) return 0;
   MoveRange(payload, 0, payload.get_data_length());

@@ -41,6 +41,9 @@ class Hbm : public sc_core::sc_module {
   sc_core::sc_time quantum() const { return sc_core::sc_time::from_value(quantum_); }
   hbm::Counters counters() const { return timing_.counters(); }
 
+  // Makes the timing from now on the same whatever came before, unless a transaction is in flight.
+  void Restart();
+
  private:
   SC_HAS_PROCESS(Hbm);
 

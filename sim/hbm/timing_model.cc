@@ -30,6 +30,11 @@ std::span<const Completion> TimingModel::RunUntil(Cycle end) {
   return reported_;
 }
 
+void TimingModel::Restart(Cycle now) {
+  counters_ = counters();
+  channels_ = std::vector(memory_.channels, Channel(memory_, completions_, now));
+}
+
 bool TimingModel::HasRoom(uint64_t address, bool is_write) const {
   return channels_[ChannelOf(address)].HasRoom(is_write);
 }

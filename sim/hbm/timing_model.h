@@ -24,6 +24,9 @@ class TimingModel {
   // the next call.
   std::span<const Completion> RunUntil(Cycle end);
 
+  // Closes all rows, and times the refreshes from `now`. Every request must have been answered.
+  void Restart(Cycle now);
+
   // Whether a request would enter its channel's queue at once. Submit() takes it either way.
   bool HasRoom(uint64_t address, bool is_write) const;
 

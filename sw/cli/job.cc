@@ -16,6 +16,7 @@ Executable Upload(Device& device, const isa::Program& program) {
 // None if the samples must follow each other on one chip.
 std::optional<int> Jobs(const Job& job, const RunOptions& options, const sim::Watchers& watchers) {
   if (job.board || watchers.recorder != nullptr || !watchers.observers.empty()) return std::nullopt;
+  if (job.device.stress_seed) return std::nullopt;  // Each copy would stall in the same way.
   // A hand-written program may read what the last sample left in memory.
   if (job.program.front_end == "assembly") return options.jobs;
   return options.jobs.value_or(UsableCores());

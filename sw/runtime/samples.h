@@ -35,7 +35,7 @@ struct SampleOptions {
   std::optional<Deadline> deadline;  // For each sample. Otherwise DefaultDeadline().
   std::function<void(const Progress&)> observer;
   // Runs the samples in copies of this process, so many at a time. It is for a simulated device that nothing
-  // watches. Which samples share a copy does not depend on the number, and so neither do the cycles.
+  // watches.
   std::optional<int> jobs;
 };
 

@@ -55,12 +55,12 @@ class ModelTest(CommandTest):
     @needs_edge
     def test_the_jobs_change_neither_outputs_nor_cycles(self):
         images = ("--input", self.save("five.npy", self.integers((5, 28, 28, 1))))
-        self.vtpu("run", MODEL, *images, "--timeline", "t.json", "-o", "y.npy")  # On one chip.
-        reports = []
+        # With a timeline, they follow each other on one chip.
+        self.vtpu("run", MODEL, *images, "--timeline", "t.json", "-o", "y.npy", "--report", "one.json")
         for jobs in (1, 3):
             self.vtpu("run", MODEL, *images, "--jobs", jobs, "--expect", "y.npy", "--report", "report.json")
-            reports.append({**self.report(), "simulation_seconds": None})
-        self.assertEqual(reports[0], reports[1])
+            for key in ("samples", "cycles", "layers", "units"):
+                self.assertEqual(self.report()[key], self.report("one.json")[key])
 
     def test_more_samples_than_processes_keep_their_order(self):
         samples = self.integers((1000, 3))
