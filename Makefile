@@ -5,6 +5,7 @@
 #   make wave         opens the waveform of a 4 x 4 product in GTKWave
 #   make test         builds everything and runs the tests
 #   make bench        measures cycles and the speed of the simulation, with the networks in the folders MODELS
+#   make roofline     plots the roofline of a chip shaped like the first TPU
 #   make mlperf-tiny  checks every sample of the four networks in the folder MLPERF_TINY
 #   make imagenet     holds ResNets against ONNX Runtime: see sw/examples/imagenet
 #   make soak         holds the RTL against the ISA model on many more random programs
@@ -51,7 +52,7 @@ export READ_SOURCES := read_slang -j1 --unroll-limit 100000 --ignore-assertions
 # $(call choose,VARIABLE,CHOICES) stops make unless the variable is one of the choices.
 choose = $(if $(and $(filter 1,$(words $($(1)))),$(filter $(2),$($(1)))),,$(error Set $(1) to one of: $(2)))
 
-.PHONY: vtpu vtpu-edge vtpu-tiny all demo wave test bench mlperf-tiny imagenet soak float-sweep
+.PHONY: vtpu vtpu-edge vtpu-tiny vtpu-v1 all demo wave test bench roofline mlperf-tiny imagenet soak float-sweep
 .PHONY: keras-demo keras-networks tflite-random
 .PHONY: onnx-soak onnx-minilm onnx-operators
 .PHONY: virtual-boards $(VIRTUAL_BOARDS)
@@ -59,7 +60,7 @@ choose = $(if $(and $(filter 1,$(words $($(1)))),$(filter $(2),$($(1)))),,$(erro
 .PHONY: lint lint-rtl lint-format lint-python lint-shell lint-tidy setup setup-tools setup-venv clean
 .NOTPARALLEL:
 
-vtpu vtpu-edge vtpu-tiny $(VIRTUAL_BOARDS): build/build.ninja
+vtpu vtpu-edge vtpu-tiny vtpu-v1 $(VIRTUAL_BOARDS): build/build.ninja
 	$(BUILD) --target $@
 
 all: build/build.ninja
@@ -82,6 +83,10 @@ test: all build/venv/references/installed build/venv/yosys/installed
 
 bench: vtpu
 	build/bin/vtpu bench $(addprefix --models ,$(MODELS))
+
+roofline: vtpu-v1
+	$(INSTALL_PACKAGES) sw/setup/roofline-packages.txt
+	/usr/bin/python3 -B sw/examples/v1/roofline.py build/bin/vtpu-v1 build/roofline.png
 
 mlperf-tiny: $(addprefix mlperf-tiny-,anomaly vww kws resnet8)
 

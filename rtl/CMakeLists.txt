@@ -35,7 +35,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.f)
 add_custom_target(lint_rtl)
 
 # vtpu_describe_chip(FILE) gives the preset in FILE its generated packages and its part of lint_rtl.
-# A board's preset is named after its folder.
+# A board's or an example's preset is named after its folder.
 function(vtpu_describe_chip preset_file)
   string(REGEX REPLACE "/preset\\.toml$" "" named_path ${preset_file})
   cmake_path(GET named_path STEM preset)
@@ -104,13 +104,18 @@ function(vtpu_verilate target)
   endif()
 endfunction()
 
-file(GLOB preset_files CONFIGURE_DEPENDS presets/*.toml ${PROJECT_SOURCE_DIR}/fpga/boards/*/preset.toml)
+file(GLOB preset_files CONFIGURE_DEPENDS presets/*.toml
+  ${PROJECT_SOURCE_DIR}/fpga/boards/*/preset.toml ${PROJECT_SOURCE_DIR}/sw/examples/*/preset.toml)
 set(VTPU_PRESET_FILES ${preset_files} CACHE INTERNAL "Every chip that has a name")
 foreach(preset_file IN LISTS preset_files)
   vtpu_describe_chip(${preset_file})
 endforeach()
 
-foreach(preset IN LISTS VTPU_PRESETS)
+# The example is large, so it is only in a command of its own.
+set(verilated ${VTPU_PRESETS} v1)
+list(REMOVE_DUPLICATES verilated)
+set(VTPU_VERILATED_PRESETS ${verilated} CACHE INTERNAL "The presets that have a target vtpu-NAME")
+foreach(preset IN LISTS VTPU_VERILATED_PRESETS)
   string(MAKE_C_IDENTIFIER Vtpu_${preset} class)
   vtpu_verilate(vtpu_rtl_${preset} CLASS ${class} TOP tpu PRESET ${preset} FAST PROBED)
 endforeach()

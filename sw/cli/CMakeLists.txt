@@ -16,7 +16,7 @@ add_executable(vtpu main.cc)
 target_link_libraries(vtpu PRIVATE vtpu_cli vtpu_presets)
 
 # vtpu-NAME holds only that preset's RTL, and so is quicker to build.
-foreach(preset IN LISTS VTPU_PRESETS)
+foreach(preset IN LISTS VTPU_VERILATED_PRESETS)
   add_executable(vtpu-${preset} EXCLUDE_FROM_ALL main.cc)
   target_link_libraries(vtpu-${preset} PRIVATE vtpu_cli vtpu_preset_${preset})
 endforeach()

@@ -18,6 +18,7 @@ void PrintTo(const Target& target, std::ostream* out) {
 std::vector<Target> Targets() {
   std::vector<Target> targets;
   for (const std::string& name : isa::PresetNames()) {
+    if (isa::Preset(name).array > isa::Preset("cloud").array) continue;  // Its model is slow to start.
     targets.push_back({isa::Preset(name)});
     if (HasRtl(name)) targets.push_back({isa::Preset(name), true});
   }

@@ -19,7 +19,7 @@ struct Target {
 
 void PrintTo(const Target& target, std::ostream* out);
 
-// The ISA model of every preset and of three odd chips, and every RTL in the build.
+// The ISA model of every preset up to `cloud` and of three odd chips, and every RTL in the build.
 std::vector<Target> Targets();
 
 // Calls `check` with each seed until one fails.
