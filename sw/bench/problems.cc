@@ -87,7 +87,11 @@ Problem ModelProblem(const std::filesystem::path& file, const isa::ChipConfig& c
       shape.push_back(axis.size.value_or(shape.empty() ? 1 : kOpenAxis));
     }
   }
-  Problem problem = {model.Import(chip, options)};
+  return GraphProblem(model.Import(chip, options));
+}
+
+Problem GraphProblem(graph::Graph graph) {
+  Problem problem = {std::move(graph)};
 
   std::mt19937 random;
   for (const graph::Port& port : problem.graph.inputs()) {
@@ -95,9 +99,8 @@ Problem ModelProblem(const std::filesystem::path& file, const isa::ChipConfig& c
     // Wide integers are tokens or masks, for which 0 and 1 are always in range.
     problem.inputs.push_back(Filled(type, [&] {
       const double share = random() / 0x1p32;
-      return IsFloat(type.dtype)       ? (4 * share) - 2
-             : SizeOf(type.dtype) == 1 ? (256 * share) - 128
-                                       : 2 * share;
+      if (IsFloat(type.dtype)) return (4 * share) - 2;
+      return SizeOf(type.dtype) > 1 ? 2 * share : (256 * share) - (IsSigned(type.dtype) ? 128 : 0);
     }));
   }
   problem.is_right = [expected = Evaluate(problem.graph, problem.inputs),

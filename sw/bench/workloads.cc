@@ -34,7 +34,7 @@ std::vector<Workload> Workloads(int64_t side) {
   return {
       AlsoOnModel(Model("ResNet-50, INT8", "resnet50-int8.onnx", kUtilization, "93.7%, with 128 MACs")),
       Model("ResNet-18, INT8", "resnet18-int8.onnx", kUtilization, "86%, offloaded layers"),
-      Model("MobileNetV2, INT8", "mobilenetv2-int8.onnx", kCycles, "2,400,000"),
+      Model("MobileNetV2, INT8", "mobilenetv2-int8.onnx", kCycles, "4,800,000 on 128 MACs, so 2,400,000"),
       Model("MLPerf Tiny resnet8", "resnet8/model.tflite", kCycles, "170,000"),
       Model("MLPerf Tiny vww", "vww/model.tflite", kCycles, "181,000"),
       Model("MLPerf Tiny kws", "kws/model.tflite", kCycles, "54,500"),

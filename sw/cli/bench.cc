@@ -10,6 +10,7 @@
 #include "sw/cli/progress_line.h"
 #include "sw/cli/table.h"
 #include "sw/compiler/compiler.h"
+#include "sw/runtime/files.h"
 #include "sw/support/error.h"
 
 namespace vtpu::cli {
@@ -46,9 +47,9 @@ std::string FigureOf(const Workload& workload, const isa::Program& program, uint
 
 class Benchmark {
  public:
-  void Run(const Workload& workload, const std::filesystem::path& file) {
+  void Run(const Workload& workload) {
     const isa::ChipConfig chip = isa::Preset(workload.chip);
-    const bench::Problem problem = workload.make(file, chip);
+    const bench::Problem problem = workload.make(workload.file, chip);
     const isa::Program program = Compile(problem.graph, chip);
     const uint64_t cycles = Time(workload, problem, program, Backend::kRtl);
     const std::string best =
@@ -59,7 +60,6 @@ class Benchmark {
   }
 
   ExitStatus Print() const {
-    if (cycles_.size() == 1) return kDone;
     fmt::print("Cycles, simulated with HBM2\n\n");
     PrintTable(stdout, cycles_, 2);
     fmt::print(
@@ -102,20 +102,26 @@ class Benchmark {
 }  // namespace
 
 ExitStatus RunBench(const BenchOptions& options) {
-  Benchmark benchmark;
-  for (const Workload& workload : Chosen(options)) {
+  std::vector<Workload> runs;
+  for (Workload& workload : Chosen(options)) {
     const auto folder = std::ranges::find_if(
         options.models, [&](const std::string& each) { return exists(each / workload.file); });
     if (!HasRtl(workload.chip)) {
       fmt::print("Left out: {}, since this build has no RTL of {}\n", workload.name, workload.chip);
     } else if (workload.file.empty()) {
-      benchmark.Run(workload, {});
+      runs.push_back(std::move(workload));
     } else if (folder == options.models.end()) {
       fmt::print("Left out: {}, since no folder of --models has {}\n", workload.name, workload.file.string());
     } else {
-      benchmark.Run(workload, *folder / workload.file);
+      // A damaged file is refused now, and not after minutes of other runs.
+      workload.file = ModelFile(*folder / workload.file).paths().front();
+      runs.push_back(std::move(workload));
     }
   }
+  if (runs.empty()) throw InputError("every workload was left out");
+
+  Benchmark benchmark;
+  for (const Workload& workload : runs) benchmark.Run(workload);
   return benchmark.Print();
 }
 

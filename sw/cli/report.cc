@@ -72,6 +72,7 @@ void PrintSummary(const Report& report, std::FILE* console) {
   }
   fmt::print(console, "{} on {} ({}) in {:.2f} s", samples, device.chip, profile.timed ? "RTL" : "ISA model",
              profile.host_seconds);
+  if (profile.jobs > 1) fmt::print(console, " by {} jobs", profile.jobs);
   if (!profile.timed) return fmt::print(console, "\n");
   fmt::print(console, ", simulated at {:.0f} kHz{}\n", profile.counters.cycles / profile.host_seconds / 1e3,
              device.stress_seed ? " with random stalls" : "");

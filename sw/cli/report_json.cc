@@ -77,6 +77,7 @@ std::string ToJson(const Report& report, const profile::Measurements* measured) 
       {"bytes_read", counted(counters.bytes_read)},
       {"bytes_written", counted(counters.bytes_written)},
       {"simulation_seconds", report.board ? Json() : Json(profile.host_seconds)},
+      {"jobs", profile.jobs},
       {"board", report.board ? BoardOf(profile, report.board->facts) : Json()},
       {"causes", measured ? Causes(measured->total) : Json()},
       {"layers", Layers(report.program, profile, measured)},

@@ -161,10 +161,8 @@ Value Reciprocal(Value x) {
 
 Value operator/(Operand a, Operand b) {
   const Lanes lanes({a, b});
-  // A normalization divides many numbers by one root, whose reciprocal is never out of range.
-  const std::optional<Value> square = OriginOf(graph::Relation::kSquareRoot, lanes[1]);
-  if (square && !square->IsConstant() && square->num_elements() < lanes[0].num_elements())
-    return lanes[0] * Rsqrt(*square);
+  if (const std::optional<Value> variance = VarianceUnder(lanes[0], lanes[1]))
+    return lanes[0] * Rsqrt(*variance);
   return lanes.Narrow(Quotient(lanes));
 }
 

@@ -19,7 +19,9 @@ namespace {
 
 class Process {
  public:
-  Process(int64_t number, const std::function<void(int64_t)>& work) : number_(number), pid_(fork()) {
+  // The caller's handling of SIGCHLD can hide a status, so `succeeded` is in shared memory.
+  Process(int64_t number, const std::function<void(int64_t)>& work, bool& succeeded)
+      : number_(number), pid_(fork()) {
     if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
     if (pid_ > 0) return;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -29,6 +31,7 @@ class Process {
     } catch (...) {
       _exit(1);
     }
+    succeeded = true;
     _exit(0);
   }
   Process(const Process&) = delete;
@@ -41,12 +44,9 @@ class Process {
 
   int64_t number() const { return number_; }
 
-  // None while it runs.
-  std::optional<bool> Succeeded() {
-    int status = 1;
-    if (waitpid(pid_, &status, WNOHANG) == 0) return std::nullopt;
-    pid_ = 0;
-    return status == 0;
+  bool HasEnded() {
+    if (waitpid(pid_, nullptr, WNOHANG) != 0) pid_ = 0;
+    return pid_ == 0;
   }
 
  private:
@@ -65,15 +65,17 @@ std::shared_ptr<void> MapShared(size_t bytes) {
 
 std::optional<int64_t> RunInProcesses(int64_t count, int jobs, const std::function<void(int64_t)>& work,
                                       const std::function<void()>& waiting) {
+  const SharedArray<bool> succeeded(count);
   std::list<Process> running;
   for (int64_t next = 0; next < count || !running.empty();) {
-    while (next < count && std::ssize(running) < jobs) running.emplace_back(next++, work);
+    for (; next < count && std::ssize(running) < jobs; ++next)
+      running.emplace_back(next, work, succeeded.items()[next]);
     waiting();
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     for (auto process = running.begin(); process != running.end();) {
-      const std::optional<bool> succeeded = process->Succeeded();
-      if (succeeded == false) return process->number();
-      process = succeeded ? running.erase(process) : std::next(process);
+      const bool ended = process->HasEnded();
+      if (ended && !succeeded.items()[process->number()]) return process->number();
+      process = ended ? running.erase(process) : std::next(process);
     }
   }
   return std::nullopt;

@@ -25,6 +25,7 @@ struct Profile {
   Counters counters;
   // For each of the program's layers. Empty if the runs were not timed, or the chip lost marks.
   std::vector<uint64_t> layer_cycles;
+  int jobs = 1;  // The samples that ran at once.
 
   Profile& operator+=(const Profile& other);
 };

@@ -90,10 +90,7 @@ class Batch {
     const auto first = [&](int64_t share) { return samples_ * share / shares; };
     const auto work = [&](int64_t share) {
       Share& report = reports.items()[share];
-      const Profile profile = Run(first(share), first(share + 1), [&](const Progress& progress) {
-        report.done = progress.sample - first(share);
-        report.cycles = progress.cycles;
-      });
+      const Profile profile = RunShare(first(share), first(share + 1), report);
       report.done = profile.samples;
       report.cycles = 0;
       report.counters = profile.counters;
@@ -103,10 +100,13 @@ class Batch {
 
     const auto start = std::chrono::steady_clock::now();
     if (const auto failed = RunInProcesses(shares, jobs, work, [&] { Observe(reports.items()); })) {
-      // Runs are deterministic, so this throws what the process did.
-      Run(first(*failed), first(*failed + 1), options_.observer);
-      throw DeviceError("the process that ran sample {} was stopped",
-                        first(*failed) + reports.items()[*failed].done);
+      const Share& report = reports.items()[*failed];
+      if (report.timeout[0] != 0) throw Timeout("{}", report.timeout.data());
+      // Any other failure is the same each time, so this throws what the process did.
+      const int64_t sample = first(*failed) + report.done;
+      Run(first(*failed), std::min(sample + 1, samples_), options_.observer);
+      throw DeviceError("the process of sample {} was killed, perhaps for lack of memory: try fewer jobs",
+                        sample);
     }
     Profile all;
     for (int64_t share = 0; const Share& report : reports.items()) {
@@ -116,6 +116,7 @@ class Batch {
               .counters = report.counters,
               .layer_cycles = {own.begin(), own.end()}};
     }
+    all.jobs = std::min<int64_t>(jobs, shares);
     all.host_seconds = Seconds(std::chrono::steady_clock::now() - start).count();
     return all;
   }
@@ -137,7 +138,20 @@ class Batch {
     std::atomic<uint64_t> cycles;  // Of the sample that is running.
     Counters counters;
     size_t layers;
+    std::array<char, 256> timeout;  // Its message.
   };
+
+  Profile RunShare(int64_t first, int64_t end, Share& report) {
+    try {
+      return Run(first, end, [&](const Progress& progress) {
+        report.done = progress.sample - first;
+        report.cycles = progress.cycles;
+      });
+    } catch (const Timeout& timeout) {
+      std::string_view(timeout.what()).copy(report.timeout.data(), report.timeout.size() - 1);
+      throw;
+    }
+  }
 
   void Observe(std::span<const Share> shares) const {
     Progress progress = {.samples = samples_, .timed = executable_.device().counts_cycles()};

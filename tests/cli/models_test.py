@@ -1,6 +1,7 @@
 """The commands that compile: whole networks, products and the benchmark."""
 
 import os
+import signal
 import unittest
 from pathlib import Path
 
@@ -70,6 +71,11 @@ class ModelTest(CommandTest):
     def test_a_failure_in_a_job_is_told_as_any_other(self):
         command = ("run", MODEL, *ISA, *self.images, "--jobs", 2, "--max-cycles", 5)
         self.fails("did not finish within", *command, status=3)
+
+    def test_jobs_need_no_signal_from_their_processes(self):
+        self.addCleanup(signal.signal, signal.SIGCHLD, signal.SIG_DFL)
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The command inherits this.
+        self.assertIn("2 samples", self.vtpu("run", MODEL, *ISA, *self.images, "--jobs", 2).stdout)
 
     def test_bad_models(self):
         whole = MODEL.read_bytes()

@@ -98,6 +98,14 @@ TEST_F(ScaleTest, AFactorThatIsBf16AlreadyIsReadAsItIs) {
   EXPECT_LT(BytesMoved(ops::MatMul(Cast(rows, kFloat32), Weights({4, 1}))), rows.type().num_bytes() * 2);
 }
 
+TEST_F(ScaleTest, AFilterWhoseWindowIsLargerThanTheBufferHasATiling) {
+  const ops::Window window(2, {.size = 3, .stride = 200, .dilation = 200});
+  const ops::Value filter = ops::Constant(graph_, random_.Data({kInt8, {2, 3, 3, 1}}));
+  graph_.AddOutput(
+      "out", ops::Convolve(Input({kInt8, {1, 1801, 1801, 2}}), filter, window, ops::Channels::kLast, 2).id());
+  EXPECT_NO_THROW(Compile(graph_, isa::Preset("edge")));
+}
+
 TEST_F(ScaleTest, AGatherReadsOnlyItsRows) {
   EXPECT_LT(BytesMoved({graph_, graph_.AddGather(Weights({10'000, 16}).id(), Input({kInt32, {5}}).id())}),
             1000);

@@ -30,9 +30,11 @@ Routine Unary(const std::string& name, double bound, Value (*build)(Value), doub
   return {name, bound, [=](Value x, Value) { return build(x); }, [=](double x, double) { return exact(x); }};
 }
 
-// A root that divides several numbers takes a short cut.
+constexpr float kEpsilon = 1e-5;
+
+// A normalization takes a short cut.
 Value OverBroadcastRoot(Value x, Value y) {
-  return Reshape(Slice(Stack({x, x}, 0) / Sqrt(y), 0, 0, 1), x.shape());
+  return Reshape(Slice(Stack({x, x}, 0) / Sqrt(y + kEpsilon), 0, 0, 1), x.shape());
 }
 
 std::vector<Routine> Routines() {
@@ -44,7 +46,8 @@ std::vector<Routine> Routines() {
       {"remainder", 0, Remainder, [](double x, double y) { return std::fmod(x, y); }},
       Unary("sqrt", 0.51, Sqrt, std::sqrt),
       Unary("rsqrt", 1, Rsqrt, [](double x) { return 1 / std::sqrt(x); }),
-      {"divide_by_root", 2.5, OverBroadcastRoot, [](double x, double y) { return x / std::sqrt(y); }},
+      {"divide_by_root", 2.5, OverBroadcastRoot,
+       [](double x, double y) { return x / std::sqrt(double{static_cast<float>(y) + kEpsilon}); }},
       Unary("exp", 1, Exp, std::exp),
       Unary("expm1", 2, Expm1, std::expm1),
       Unary("log", 1.5, Log, std::log),
@@ -224,6 +227,8 @@ TEST_P(OpsTest, ExactCasesAreExact) {
   Expect(Sqrt(root * root), kFloat32, roots);
   Expect(root * (root + 1) / (root + 1), kFloat32, roots);
   Expect(root * 49 / 49, kFloat32, roots);
+  Expect(Slice(Stack({root, root}, 0) / Sqrt(root * root), 0, 0, 1) * root,
+         {kFloat32, {1, std::ssize(roots)}}, roots);
   Expect(Rsqrt(Input(kFloat32, {1, 4, 0x1p-126})), kFloat32, {1, 0.5, 0x1p63});
   Expect(Reciprocal(Input(kFloat32, {1, -4, 0x1p-126})), kFloat32, {1, -0.25, 0x1p126});
   const Value ends = Input(kFloat32, {-INFINITY, 0, INFINITY});

@@ -1,6 +1,7 @@
 #include "sw/compiler/emit/interleaving.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "sw/compiler/plan/cost_model.h"
 #include "sw/compiler/plan/geometry.h"
@@ -63,7 +64,11 @@ std::optional<size_t> Interleaver::NextTurn() {
     earliest = rank;
     next = k;
   }
-  if (!next) return next;
+  if (!next) {
+    if (std::ssize(kernels_.back().finished) < kernels_.back().blocks)
+      throw std::logic_error("a chain's kernels all wait for each other");
+    return next;
+  }
 
   Progress& kernel = kernels_[*next];
   const int64_t end = free_at_[static_cast<size_t>(kernel.unit)] = earliest.first + kernel.cycles;

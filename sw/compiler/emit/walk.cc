@@ -30,11 +30,12 @@ std::optional<Box> Walk::TileToLoadEarly(size_t input) const {
   const Ring& ring = tiling_.rings[input];
   if (ring.kept == 1) return std::nullopt;
   const int64_t pass = spans_[ring.kept_over + 1];
-  const int64_t since = (visited_ + pass) % spans_[ring.kept_over];  // The last pass began.
-  const int64_t visit = visited_ + pass - since + (since / 2);
-  if (since % 2 == 0 || since >= 2 * pass || visit < spans_[ring.kept_over] || visit >= spans_[0])
-    return std::nullopt;
-  return TileAt(visit);
+  const int64_t round = spans_[ring.kept_over];  // All passes over the same tiles.
+  const int64_t since_last_pass = (visited_ + pass) % round;
+  const int64_t next_round = visited_ + pass - since_last_pass;
+  const bool has_turn = since_last_pass % 2 == 1 && since_last_pass < 2 * pass;
+  if (!has_turn || next_round == 0 || next_round == spans_[0]) return std::nullopt;
+  return TileAt(next_round + (since_last_pass / 2));
 }
 
 }  // namespace vtpu::compiler

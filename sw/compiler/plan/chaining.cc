@@ -39,7 +39,8 @@ class Chainer {
   void Search() {
     for (size_t last = kernels_.size(); last-- > 0;) {
       if (best_[last].saved <= best_[last + 1].saved) best_[last] = {best_[last + 1].saved};
-      if (may_end_[last]) TryChainsUpTo(last);
+      if (!may_end_[last]) continue;
+      if (const size_t first = TryChainsUpTo(last); first > 0) may_end_[first - 1] = true;
     }
   }
 
@@ -63,21 +64,28 @@ class Chainer {
     return !plan_.IsConstant(operand) && compiler::IsLarge(plan_.values[operand.value].type, chip_);
   }
 
-  void TryChainsUpTo(size_t last) {
-    size_t first = last;
-    std::optional<Chain> chain;
-    if (std::ranges::any_of(kernels_[last].inputs, [&](const Operand& input) { return IsLarge(input); }))
-      chain = Chain{kernels_[last]};
-    for (bool pipes_large = false; chain; --first) {
-      std::optional<Chain> longer;
-      if (first > 0 && chain->size() < kMostKernels) longer = Prepend(kernels_[first - 1], *chain);
-      if (longer && ReservedBytes(*longer, chip_) > chip_.buffer_bytes) longer.reset();
-      if (pipes_large && (!longer || may_end_[first - 1]) && !Try(Finish(*chain), first)) break;
-      if (!longer) break;
+  // The chain with the kernel before `first` too.
+  std::optional<Chain> Longer(const Chain& chain, size_t first) const {
+    if (first == 0 || chain.size() == kMostKernels) return std::nullopt;
+    std::optional<Chain> longer = Prepend(kernels_[first - 1], chain);
+    if (longer && ReservedBytes(*longer, chip_) > chip_.buffer_bytes) longer.reset();
+    return longer;
+  }
+
+  // Returns the first kernel of the longest that it came to.
+  size_t TryChainsUpTo(size_t last) {
+    if (std::ranges::none_of(kernels_[last].inputs, [&](const Operand& input) { return IsLarge(input); }))
+      return last;
+    Chain chain = {kernels_[last]};
+    bool pipes_large = false;
+    for (size_t first = last;; --first) {
+      std::optional<Chain> longer = Longer(chain, first);
+      const bool may_start = !longer || may_end_[first - 1];
+      const bool hopeless = pipes_large && may_start && !Try(Finish(chain), first);
+      if (hopeless || !longer) return first;
       pipes_large = pipes_large || IsLarge(*longer->front().output);
-      chain = std::move(longer);
+      chain = *std::move(longer);
     }
-    if (first > 0) may_end_[first - 1] = true;
   }
 
   // False if the chain is slower than its kernels apart, so that a longer one has no hope.

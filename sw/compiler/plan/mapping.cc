@@ -90,6 +90,16 @@ class Mapper {
     }
   }
 
+  // A band's smallest tile has all taps, and placement promises such a tile only a row of the buffer.
+  bool WindowFitsRow(const Kernel& kernel, Loop tap_row) const {
+    Shape counts(kernel.loops.size(), 1);
+    for (const Loop loop : {std::get<Product>(kernel.work).depth, tap_row}) counts[loop] = kernel.loops[loop];
+    const Operand& rows = kernel.inputs[Product::kRows];
+    int64_t bytes = 1;
+    for (size_t axis = 0; axis < rows.axes.size(); ++axis) bytes *= Extent(rows, axis, counts);
+    return bytes <= chip_.row_bytes;
+  }
+
   void TryBands(Kernel kernel) {
     auto& product = std::get<Product>(kernel.work);
     Operand& rows = kernel.inputs[Product::kRows];
@@ -100,7 +110,7 @@ class Mapper {
     const int64_t positions = kernel.loops[product.position];
     for (Loop tap_row = kernel.parallel; tap_row < kernel.loops.size(); ++tap_row) {
       const int64_t widest = ((chip_.array - taps) / (kernel.loops[tap_row] - 1)) - (taps - 1);
-      if (tap_row == product.depth || widest < 1) continue;
+      if (tap_row == product.depth || widest < 1 || !WindowFitsRow(kernel, tap_row)) continue;
       const int64_t outputs = CeilDiv(positions, CeilDiv(positions, widest));
       for (Loop row = 0; row < kernel.parallel; ++row) {
         if (row == product.position || weights.Follows(row) || Slide(rows, row, tap_row) != 1) continue;

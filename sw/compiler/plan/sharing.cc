@@ -123,12 +123,18 @@ bool ShareAnotherLoop(Chain& chain) {
   const auto [fine, coarse] = std::minmax(read->stride, written.stride);
   if (written.end % read->end != 0 || read->end % coarse != 0 || coarse % fine != 0) return false;
 
-  if (written.end > read->end && !Split(writer, loop++, read->end / written.stride)) return false;
+  if (written.end > read->end) {
+    if (!Split(writer, loop, read->end / written.stride)) return false;
+    ++loop;
+  }
   if (written.stride < read->stride && !Split(writer, loop, coarse / fine)) return false;
   if (written.stride > read->stride && !SplitShared(chain, depth, coarse / fine)) return false;
   writer.shared.push_back(loop);
   writer.output->piped = depth + 1;
-  return AllReads(chain, [&](Operand& input, const Kernel&) { return (input.piped = depth + 1) > 0; });
+  return AllReads(chain, [&](Operand& input, const Kernel&) {
+    input.piped = depth + 1;
+    return true;
+  });
 }
 
 bool CanBeChained(const Kernel& kernel) {

@@ -1,5 +1,8 @@
 #include "sw/ops/math/shortcuts.h"
 
+#include <algorithm>
+
+#include "sw/ops/lanes.h"
 #include "sw/ops/math/coefficients.h"
 #include "sw/ops/math/steps.h"
 
@@ -44,6 +47,16 @@ std::optional<Value> OriginOf(graph::Relation relation, Value result) {
 }
 
 Value WithRoughQuotients(Value x) { return WithRoughQuotients(x, kTermDepth); }
+
+std::optional<Value> VarianceUnder(Value dividend, Value divisor) {
+  const std::optional<Value> sum = OriginOf(graph::Relation::kSquareRoot, divisor);
+  if (!sum || sum->IsConstant() || sum->num_elements() >= dividend.num_elements()) return std::nullopt;
+  const graph::Node node = sum->graph().node(sum->id());
+  const auto* step = node.As<graph::Elementwise>();
+  const auto is_epsilon = [&](graph::NodeId term) { return SingleNumber({sum->graph(), term}) > 0; };
+  const bool adds = step != nullptr && step->op == graph::ElementwiseOp::kAdd;
+  return adds && std::ranges::any_of(node.operands, is_epsilon) ? sum : std::nullopt;
+}
 
 Value OnePlusErf(Value x) {
   const Value rough = WithRoughQuotients(x);

@@ -16,6 +16,10 @@ std::optional<Value> OriginOf(graph::Relation relation, Value result);
 // argument of a function that does not show whether a quotient was exact.
 Value WithRoughQuotients(Value x);
 
+// If a quotient divides many numbers by the root of something plus an epsilon, as a normalization does: that
+// sum. Any other root can be a length, and a vector over its length must not exceed one.
+std::optional<Value> VarianceUnder(Value dividend, Value divisor);
+
 // 1 + erf(x). Like the sum as written, its error is small beside one, and not beside the result.
 Value OnePlusErf(Value x);
 
