@@ -8,7 +8,8 @@ from typing import Any
 
 import timm
 import torch
-from onnxruntime import quantization
+from onnxruntime import InferenceSession, quantization
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail
 from PIL import Image, ImageOps
 
 NETWORKS = {
@@ -43,6 +44,14 @@ def fit_normalizations(model: Any, pictures: Any) -> None:
         model.train()(pictures)
 
 
+def computes_the_same(path: Path, model: Any, picture: Any) -> bool:
+    try:
+        (logits,) = InferenceSession(path).run(None, {"image": picture.numpy()})
+    except Fail:
+        return False
+    return bool(torch.allclose(torch.from_numpy(logits), model(picture), atol=0.01))
+
+
 def export(name: str, trained: bool, paths: list[Path], folder: Path) -> None:
     torch.manual_seed(0)
     model = timm.create_model(NETWORKS[name], pretrained=trained)
@@ -53,6 +62,9 @@ def export(name: str, trained: bool, paths: list[Path], folder: Path) -> None:
     as_float, as_int8 = folder / f"{name}.onnx", folder / f"{name}-int8.onnx"
     ports = {"input_names": ["image"], "output_names": ["logits"]}
     torch.onnx.export(model.eval(), (pictures[:1],), as_float, external_data=False, verbose=False, **ports)
+    if not computes_the_same(as_float, model, pictures[:1]):
+        as_float.unlink()
+        raise SystemExit(f"{name} was exported wrongly, as onnxscript 0.5.6 does: install a later one")
     with tempfile.TemporaryDirectory() as scratch:
         prepared = Path(scratch) / "prepared.onnx"
         quantization.quant_pre_process(as_float, prepared, skip_symbolic_shape=True)
