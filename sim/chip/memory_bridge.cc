@@ -42,10 +42,14 @@ MemoryBridge::MemoryBridge(const sc_core::sc_module_name& name, int port, int be
 
 // Answers come first, so that none is offered in the cycle that takes its request.
 void MemoryBridge::Cycle(MemoryPins& pins, const sc_time& now) {
+  if (rests_ && !pins.ar.valid && !pins.aw.valid && !pins.w.valid) return;
   OfferReadBeat(pins, now);
   OfferWriteAnswer(pins, now);
   TakeAddresses(pins, now);
   TakeWriteBeat(pins, now);
+  rests_ = !options_.delay_seed && !pins.r.valid && !pins.b.valid && !pins.w.valid &&
+           !reads_[kLoadId].front() && !reads_[kFetchId].front() && !writes_awaiting_data_.front() &&
+           !writes_.front();
 }
 
 void MemoryBridge::TakeAddresses(MemoryPins& pins, const sc_time& now) {

@@ -94,6 +94,7 @@ class MemoryBridge : public sc_core::sc_module {
   std::optional<AxiAddress> waiting_aw_, waiting_ar_;
   std::optional<AxiWriteBeat> waiting_w_;
   bool waiting_b_ = false, waiting_r_ = false;
+  bool rests_ = false;  // No pin changes until the chip offers something.
 };
 
 }  // namespace vtpu::sim
