@@ -13,10 +13,12 @@ find_package(verilator 5.006 REQUIRED)
 
 # A cycle is a few huge functions, into which the compiler inlines nothing unless it is told to.
 # Its loops move too little to be worth a call to memmove.
-list(APPEND fast_flags "-DVL_INLINE_OPT=__attribute__((flatten))" -fno-tree-loop-distribute-patterns)
+list(APPEND fast_flags "-DVL_INLINE_OPT=__attribute__((flatten))" -fno-tree-loop-distribute-patterns
+                       -fno-semantic-interposition)
 # Verilator's runtime functions change between its releases, so they are replaced in only one.
 if(verilator_VERSION VERSION_EQUAL 5.006)
-  list(APPEND fast_flags -include ${CMAKE_CURRENT_SOURCE_DIR}/primitives.h)
+  list(APPEND fast_flags -include${CMAKE_CURRENT_SOURCE_DIR}/primitives.h
+                         -include${CMAKE_CURRENT_SOURCE_DIR}/branches.h)
   set(fast_options -fno-expand)
 endif()
 set(VTPU_FAST_FLAGS ${fast_flags} CACHE INTERNAL "For the C++ compiler")
@@ -58,6 +60,7 @@ function(vtpu_describe_chip preset_file)
   add_custom_target(lint_rtl_${preset}
     COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module tpu ${packages} ${sources}
     COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module tpu ${packages} ${sources} ${probe}
+            -DVTPU_GATE_CLOCKS
     DEPENDS packages_${preset}
     COMMENT "Linting ${preset}"
     VERBATIM)
@@ -66,6 +69,7 @@ endfunction()
 
 # vtpu_verilate(TARGET CLASS name TOP module PRESET name [FAST] [PROBED] [SOURCES ...] [OPTIONS ...]) defines a
 # library with one verilated class, which can write waveforms. PROBED is for a whole chip, and adds sim/trace's probe.
+# FAST takes longer to compile, and has the clock gates that synthesis leaves out.
 # Unlike Verilator's own CMake function, it does nothing until the target is built.
 function(vtpu_verilate target)
   cmake_parse_arguments(ARG "FAST;PROBED" "CLASS;TOP;PRESET" "SOURCES;OPTIONS" ${ARGN})
@@ -80,7 +84,7 @@ function(vtpu_verilate target)
     list(APPEND ARG_SOURCES ${probe})
   endif()
   if(ARG_FAST)
-    list(APPEND ARG_OPTIONS ${VTPU_FAST_OPTIONS})
+    list(APPEND ARG_OPTIONS -DVTPU_GATE_CLOCKS ${VTPU_FAST_OPTIONS})
   endif()
   add_custom_command(
     OUTPUT ${folder}/hot.cc ${folder}/cold.cc ${folder}/${ARG_CLASS}.h

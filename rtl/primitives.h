@@ -16,6 +16,7 @@ static_assert(std::endian::native == std::endian::little, "wide values are addre
 template <typename Lane, size_t kWords>
 struct [[gnu::may_alias]] Lanes {
   Lane at[kWords * sizeof(EData) / sizeof(Lane)];
+  Lane end[0];  // A struct's last array is taken to have any length.
 };
 
 template <int kBits>
@@ -31,10 +32,13 @@ inline IData MultiplySigned(int bits, IData left, IData right) {
   return SignExtend(bits, left) * SignExtend(bits, right);
 }
 
+// A loop vectorizes only if g++ sees that the shift here undoes the one that made `low` from its counter.
+// For that the two distances must have the same type, and Verilator's is unsigned.
 template <int kTotalBits, int kBits, size_t kWords>
 void Insert(IData low, VlWide<kWords>& wide, IData value) {
   if (kBits == 8 * sizeof(LaneOf<kBits>) && low % kBits == 0 && kTotalBits % kBits == 0) {
-    reinterpret_cast<Lanes<LaneOf<kBits>, kWords>&>(wide).at[low / kBits] = value;
+    reinterpret_cast<Lanes<LaneOf<kBits>, kWords>&>(wide)
+        .at[low >> unsigned{std::countr_zero<unsigned>(kBits)}] = value;
   } else {
     VL_ASSIGNSEL_WI(kTotalBits, kBits, low, wide, value);
   }
@@ -43,9 +47,9 @@ void Insert(IData low, VlWide<kWords>& wide, IData value) {
 template <int kTotalBits, size_t kWords>
 IData Extract(const VlWide<kWords>& wide, IData low, IData bits) {
   if (low % bits == 0 && low + bits <= kTotalBits) {
-    if (bits == 8) return reinterpret_cast<const Lanes<uint8_t, kWords>&>(wide).at[low / 8];
-    if (bits == 16) return reinterpret_cast<const Lanes<uint16_t, kWords>&>(wide).at[low / 16];
-    if (bits == 32) return wide[low / 32];
+    if (bits == 8) return reinterpret_cast<const Lanes<uint8_t, kWords>&>(wide).at[low >> 3U];
+    if (bits == 16) return reinterpret_cast<const Lanes<uint16_t, kWords>&>(wide).at[low >> 4U];
+    if (bits == 32) return wide[low >> 5U];
   }
   return VL_SEL_IWII(kTotalBits, wide, low, bits);
 }
@@ -66,3 +70,4 @@ WDataOutP ExtractWide(WDataOutP result, WDataInP wide, IData low, IData bits) {
 #define VL_ASSIGNSEL_WI(total_bits, bits, ...) vtpu::primitives::Insert<total_bits, bits>(__VA_ARGS__)
 #define VL_SEL_IWII(total_bits, ...) vtpu::primitives::Extract<total_bits>(__VA_ARGS__)
 #define VL_SEL_WWII(bits, total_bits, ...) vtpu::primitives::ExtractWide<bits, total_bits>(__VA_ARGS__)
+#define VL_COUNTONES_I std::popcount<IData>

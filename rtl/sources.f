@@ -12,6 +12,7 @@ buffer/tpu_bank_arbiter.sv
 buffer/tpu_buffer.sv
 buffer/tpu_row_reader.sv
 buffer/tpu_row_writer.sv
+common/tpu_clock_gate.sv
 common/tpu_deep_fifo.sv
 common/tpu_fifo.sv
 common/tpu_ram.sv

@@ -31,6 +31,12 @@ module tpu_activate
     span_t        target;
   } tag_t;
 
+  logic clk, running_q;
+
+  tpu_clock_gate gate (
+    .clk_i, .enable_i(!rst_ni || issue_i.setting.valid || issue_i.start || running_q), .clk_o(clk)
+  );
+
   // ---- Walking the loops ----
 
   activate_fields_t fields_q;
@@ -40,12 +46,12 @@ module tpu_activate
   logic [ActivateCursors-1:0][31:0] cursors;
   logic [31:0] channel, channels;
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (issue_i.setting.valid) fields_q <= set_activate_field(fields_q, issue_i.setting.operand, issue_i.setting.value);
   end
 
   tpu_walker #(.Loops(ActivateLoops), .Cursors(ActivateCursors), .Guards(ActivateGuards)) walker (
-    .clk_i, .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start), .valid_o(walking), .next_i(walks),
+    .clk_i(clk), .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start), .valid_o(walking), .next_i(walks),
     .indices_o(unused_indices), .first_o(unused_first), .last_o(unused_last),
     .cursors_o(cursors), .guards_o(channel), .limits_o(channels)
   );
@@ -73,7 +79,7 @@ module tpu_activate
                : owed_q[CargoExponents] ? CargoExponents : CargoSums;
   assign walks = walking && (owed_q == '0 || (reader_ready && cargo == CargoSums));
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (reader_ready) owed_q[cargo] <= 1'b0;
     if (walks) begin
       automatic lanes_t lanes = guarded_lanes(channel, channels, extent_t'(fields_q.lanes));
@@ -118,7 +124,7 @@ module tpu_activate
   logic read_outside, write_outside, reader_idle, writer_idle, blocked;
 
   tpu_row_reader #(.tag_t(tag_t), .Bytes(4 * Rescalers)) reader (
-    .clk_i, .rst_ni, .valid_i(owed_q != '0), .ready_o(reader_ready), .span_i(source),
+    .clk_i(clk), .rst_ni, .valid_i(owed_q != '0), .ready_o(reader_ready), .span_i(source),
     .tag_i({row_q, cargo, column_q, span_of(32'(signed'(target_q)), lanes_q, element_size(fields_q.element))}),
     .outside_o(read_outside), .valid_o(has_parcel), .pop_i(sends), .row_o(parameters), .tag_o(tag),
     .idle_o(reader_idle), .blocked_o(blocked), .read_o, .granted_i(read_granted_i), .data_i(read_data_i)
@@ -130,20 +136,20 @@ module tpu_activate
   assign sends = has_parcel && (!carries_sums || (writer_room && drain_granted_i));
 
   tpu_requantizer requantizer (
-    .clk_i, .rst_ni, .fields_i(fields_q), .valid_i(sends), .parcel_i(tag.parcel), .parameters_i(parameters),
+    .clk_i(clk), .rst_ni, .fields_i(fields_q), .valid_i(sends), .parcel_i(tag.parcel), .parameters_i(parameters),
     .sums_i(drained_i), .valid_o(result_valid), .row_o(result)
   );
 
   tpu_row_writer #(.Bytes(4 * Rescalers), .Places(10)) writer (
-    .clk_i, .rst_ni, .room_o(writer_room), .reserve_i(sends && carries_sums), .span_i(tag.target),
+    .clk_i(clk), .rst_ni, .room_o(writer_room), .reserve_i(sends && carries_sums), .span_i(tag.target),
     .outside_o(write_outside), .push_i(result_valid), .row_i(result), .idle_o(writer_idle),
     .write_o, .data_o(write_data_o), .granted_i(write_granted_i)
   );
 
-  logic running_q, finishes;
+  logic finishes;
 
   assign finishes = running_q && !walking && owed_q == '0 && reader_idle && writer_idle;
-  always_ff @(posedge clk_i) running_q <= rst_ni && (issue_i.start || (running_q && !finishes));
+  always_ff @(posedge clk) running_q <= rst_ni && (issue_i.start || (running_q && !finishes));
 
   assign progress_o = '{
     holds_operands: running_q,

@@ -43,8 +43,12 @@ module tpu_bank_arbiter
     access_t served_q;
 
     always_ff @(posedge clk_i) begin
-      if (claimed_o[port]) served_q <= accesses_i[claimants_o[port]];
-      if (!claimed_o[port] || !granted_o[claimants_o[port]]) served_q.banks <= '0;
+      if (claimed_o[port]) begin
+        served_q <= accesses_i[claimants_o[port]];
+        if (!granted_o[claimants_o[port]]) served_q.banks <= '0;
+      end else begin
+        served_q.banks <= '0;
+      end
     end
     assign served_o[port] = served_q;
   end

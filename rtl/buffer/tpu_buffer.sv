@@ -76,9 +76,14 @@ module tpu_buffer
   write_port_t owners[BufferBanks];
   row_t rotated[WritePorts];
   logic [1:0][RowBytes-1:0] strobes[WritePorts];  // Of the even line and of the odd one.
+  logic write_clk;
+
+  tpu_clock_gate write_gate (
+    .clk_i, .enable_i(claimed != '0 || banks_used != '0 || banks_written_q != '0), .clk_o(write_clk)
+  );
 
   tpu_bank_arbiter #(.Clients(Writers), .Ports(WritePorts)) write_arbiter (
-    .clk_i, .accesses_i(writes_i), .granted_o(writes_granted_o), .claimed_o(claimed), .claimants_o(writers),
+    .clk_i(write_clk), .accesses_i(writes_i), .granted_o(writes_granted_o), .claimed_o(claimed), .claimants_o(writers),
     .served_o(writes), .used_o(banks_used), .indices_o(write_indices), .owners_o(owners)
   );
 
@@ -92,7 +97,7 @@ module tpu_buffer
     row_t row_q, rotated_q;
     logic [2*RowBytes-1:0] strobes_q;
 
-    always_ff @(posedge clk_i) begin
+    always_ff @(posedge write_clk) begin
       if (writes[port].banks != '0) begin
         automatic two_lines_t twice = {row_q, row_q};
         rotated_q <= twice[{1'b0, -offset_t'(writes[port].span.address), 3'b0}+:8*RowBytes];
@@ -104,14 +109,14 @@ module tpu_buffer
     assign strobes[port] = strobes_q;
   end
 
-  always_ff @(posedge clk_i) banks_written_q <= banks_used;
+  always_ff @(posedge write_clk) banks_written_q <= banks_used;
 
   for (genvar bank = 0; bank < BufferBanks; bank++) begin : g_bank
     index_t index_q;
     write_port_t owner_q, owner;
     row_t line;
 
-    always_ff @(posedge clk_i) begin
+    always_ff @(posedge write_clk) begin
       index_q <= write_indices[bank];
       owner_q <= owners[bank];
     end

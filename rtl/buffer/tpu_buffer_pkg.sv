@@ -91,16 +91,17 @@ package tpu_buffer_pkg;
   endfunction
 
   function automatic logic is_outside(span_t span);
-    return (touches(span, 1'b0) && line_of(span.address, 1'b0) >= line_t'(Lines))
-        || (touches(span, 1'b1) && line_of(span.address, 1'b1) >= line_t'(Lines));
+    logic outside = 1'b0;
+    if (line_of(span.address, 1'b0) >= line_t'(Lines)) outside |= touches(span, 1'b0);
+    if (line_of(span.address, 1'b1) >= line_t'(Lines)) outside |= touches(span, 1'b1);
+    return outside;
   endfunction
 
   // All of a line's upper bits are folded into its bank, so that a stride of a power of two visits every bank.
   function automatic bank_t bank_of(address_t address, logic odd);
     localparam int unsigned FoldBits = BufferBanks > 2 ? $clog2(BufferBanks / 2) : 1;
-    logic [31:0] pair = 32'(line_of(address, odd)) / 2 % (1 << $clog2(Lines / 2));
-    logic [31:0] folded = '0;
-    for (int unsigned shift = 0; shift < $clog2(Lines / 2); shift += FoldBits) folded ^= pair >> shift;
+    logic [31:0] folded = 32'(line_of(address, odd)) / 2 % (1 << $clog2(Lines / 2));
+    for (int unsigned shift = FoldBits; shift < $clog2(Lines / 2); shift *= 2) folded ^= folded >> shift;
     return bank_t'(folded << 1) | bank_t'(odd);
   endfunction
 

@@ -74,11 +74,11 @@ module tpu_row_reader
       taken_q <= taken_q + 1'b1;
     end
     if (asks && granted_i) read_q <= read_q + 1'b1;
-    arriving_q <= {arriving_q[1:0], asks && granted_i};
     if (arriving_q[2]) begin
       rows[place_t'(arrived_q)] <= data_i[8*Bytes-1:0];
       arrived_q <= arrived_q + 1'b1;
     end
+    arriving_q <= {arriving_q[1:0], asks && granted_i};
     if (pop_i) popped_q <= popped_q + 1'b1;
     if (!rst_ni) {taken_q, located_q, read_q, arrived_q, popped_q, locates_q, arriving_q} <= '0;
   end

@@ -58,7 +58,7 @@ package tpu_float_pkg;
 
     // Three more bits below the significands are enough to round correctly, if the last is sticky.
     bits_t gap = (major >> 23) - (minor >> 23);
-    logic [4:0] shift = 5'(gap | below(31, gap));
+    bits_t shift = (gap | below(31, gap)) & 31;
     bits_t whole = significand(minor) << 3;
     bits_t kept = whole >> shift;
     bits_t aligned = kept | (below(kept << shift, whole) & 1);

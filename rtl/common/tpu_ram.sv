@@ -22,18 +22,14 @@ module tpu_ram #(
   // Synthesis turns this feedback into write enables. One assignment for each part would cost the simulator
   // time in every cycle, written or not.
   function automatic word_t merged(word_t old, word_t fresh, logic [Parts-1:0] strobes);
-    word_t word = old;
-    for (int unsigned part = 0; part < Parts; part++) begin
-      if (strobes[part]) word[part] = fresh[part];
-    end
+    word_t word;
+    if (&strobes) return fresh;
+    for (int unsigned part = 0; part < Parts; part++) word[part] = strobes[part] ? fresh[part] : old[part];
     return word;
   endfunction
 
   always_ff @(posedge clk_i) begin
     if (read_i) read_data_o <= words[read_address_i];
-    if (write_i) begin
-      words[write_address_i] <= &write_strobes_i ? write_data_i
-                                                 : merged(words[write_address_i], write_data_i, write_strobes_i);
-    end
+    if (write_i) words[write_address_i] <= merged(words[write_address_i], write_data_i, write_strobes_i);
   end
 endmodule

@@ -39,9 +39,15 @@ module tpu_walker
   // Adding one to the `last` bits carries through the loops that restart, and stops at the loop that advances.
   logic [Loops-1:0] restarts, advances;
   level_t level;
-  assign restarts = last_o & ~(last_o + 1'b1);
-  assign advances = ~last_o & (last_o + 1'b1);
-  assign level = {|(8'(advances) & 8'hf0), |(8'(advances) & 8'hcc), |(8'(advances) & 8'haa)};
+
+  always_comb begin
+    {restarts, advances, level} = 'x;
+    if (next_i) begin
+      restarts = last_o & ~(last_o + 1'b1);
+      advances = ~last_o & (last_o + 1'b1);
+      level = {|(8'(advances) & 8'hf0), |(8'(advances) & 8'hcc), |(8'(advances) & 8'haa)};
+    end
+  end
 
   always_ff @(posedge clk_i) begin
     if (start_i) begin
@@ -60,10 +66,12 @@ module tpu_walker
     end
     if (!rst_ni) valid_o <= 1'b0;
 
-    if (set_i.valid && 32'(set_i.operand) / MaxLoops == CountOperand / MaxLoops) begin
-      last_indices[level_t'(set_i.operand)] <= set_i.value[CountBits-1:0];
-      for (int unsigned loop = 0; loop < Loops; loop++) begin
-        if (level_t'(set_i.operand) == level_t'(loop)) single_q[loop] <= set_i.value[CountBits-1:0] == '0;
+    if (set_i.valid) begin
+      if (32'(set_i.operand) / MaxLoops == CountOperand / MaxLoops) begin
+        last_indices[level_t'(set_i.operand)] <= set_i.value[CountBits-1:0];
+        for (int unsigned loop = 0; loop < Loops; loop++) begin
+          if (level_t'(set_i.operand) == level_t'(loop)) single_q[loop] <= set_i.value[CountBits-1:0] == '0;
+        end
       end
     end
   end
@@ -76,11 +84,16 @@ module tpu_walker
     logic signed [Bits-1:0] position_q;
 
     always_ff @(posedge clk_i) begin
-      if (!valid_o && !start_i) position_q <= '0;
-      else if (start_i || next_i) position_q <= position_q + steps[valid_o ? entry_t'(level) : entry_t'(BaseOperand)];
+      if (valid_o || start_i) begin
+        if (start_i || next_i) position_q <= position_q + steps[valid_o ? entry_t'(level) : entry_t'(BaseOperand)];
+      end else begin
+        position_q <= '0;
+      end
 
-      if (set_i.valid && 32'(set_i.operand) / CursorOperands == cursor) begin
-        if (entry_t'(set_i.operand) <= entry_t'(BaseOperand)) steps[entry_t'(set_i.operand)] <= Bits'(set_i.value);
+      if (set_i.valid) begin
+        if (32'(set_i.operand) / CursorOperands == cursor && entry_t'(set_i.operand) <= entry_t'(BaseOperand)) begin
+          steps[entry_t'(set_i.operand)] <= Bits'(set_i.value);
+        end
       end
     end
 
@@ -93,8 +106,8 @@ module tpu_walker
       assign limits_o[cursor-Cursors] = 32'(limit_q);
 
       always_ff @(posedge clk_i) begin
-        if (set_i.valid && set_i.operand == 8'(cursor * CursorOperands + LimitOperand)) begin
-          limit_q <= position_t'(set_i.value);
+        if (set_i.valid) begin
+          if (set_i.operand == 8'(cursor * CursorOperands + LimitOperand)) limit_q <= position_t'(set_i.value);
         end
       end
     end

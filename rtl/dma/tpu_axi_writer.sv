@@ -34,7 +34,9 @@ module tpu_axi_writer
   logic request_room, length_room, beat_room, announces, owes_beats, ends_burst;
   burst_t next_request;
   write_beat_t beat, next_beat;
-  logic next_is_last;
+  logic clk, next_is_last;
+
+  tpu_clock_gate gate (.clk_i, .enable_i(!rst_ni || request_valid_i || !idle_o || failed_o), .clk_o(clk));
 
   assign request_ready_o = running_i && request_room && length_room && bursts_q != '1;
   assign announces = request_valid_i && request_ready_o;
@@ -45,17 +47,17 @@ module tpu_axi_writer
   assign idle_o = bursts_q == '0;
 
   tpu_fifo #(.item_t(burst_t)) requests (
-    .clk_i, .rst_ni, .room_o(request_room), .push_i(announces), .item_i(request_i),
+    .clk_i(clk), .rst_ni, .room_o(request_room), .push_i(announces), .item_i(request_i),
     .valid_o(aw_valid_o), .pop_i(aw_valid_o && aw_ready_i), .item_o(next_request)
   );
 
   tpu_fifo #(.item_t(logic [7:0]), .Depth(AnnouncedBursts)) lengths (
-    .clk_i, .rst_ni, .room_o(length_room), .push_i(announces), .item_i(request_i.length),
+    .clk_i(clk), .rst_ni, .room_o(length_room), .push_i(announces), .item_i(request_i.length),
     .valid_o(owes_beats), .pop_i(moved_o && ends_burst), .item_o(length)
   );
 
   tpu_fifo #(.item_t(logic [$bits(write_beat_t):0])) beats (
-    .clk_i, .rst_ni, .room_o(beat_room), .push_i(moved_o), .item_i({ends_burst, beat}),
+    .clk_i(clk), .rst_ni, .room_o(beat_room), .push_i(moved_o), .item_i({ends_burst, beat}),
     .valid_o(w_valid_o), .pop_i(w_valid_o && w_ready_i), .item_o({next_is_last, next_beat})
   );
 
@@ -72,7 +74,7 @@ module tpu_axi_writer
     end
   end
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (moved_o) beat_q <= ends_burst ? '0 : beat_q + 1'b1;
     bursts_q <= bursts_q + 8'(announces) - 8'(b_valid_i);
     failed_o <= b_valid_i && b_error_i;

@@ -26,30 +26,34 @@ module tpu_load
   input  logic [MemoryPorts-1:0] writes_granted_i
 );
   load_fields_t fields_q;
-  logic asking_q, cutting, fences;
+  logic clk, asking_q, cutting, fences;
   fault_e range_fault;
   transfer_t transfer;
-  logic [MemoryPorts-1:0] offered, ready, room, at_fence, failed;
+  logic [MemoryPorts-1:0] offered, ready, room, at_fence, failed, busy;
   activity_e activities[MemoryPorts];
   ticket_t failed_tickets[MemoryPorts];
 
+  tpu_clock_gate gate (
+    .clk_i, .enable_i(!rst_ni || issue_i.setting.valid || issue_i.start || asking_q || busy != '0), .clk_o(clk)
+  );
+
   assign fences = asking_q && !cutting && &room;
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (issue_i.setting.valid) fields_q <= set_load_field(fields_q, issue_i.setting.operand, issue_i.setting.value);
     asking_q <= rst_ni && (issue_i.start || (asking_q && !fences));
   end
 
   tpu_bursts bursts (
-    .clk_i, .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start),
+    .clk_i(clk), .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start),
     .bytes_i(fields_q.bytes), .halves_i(fields_q.round), .window_address_i, .window_bytes_i,
     .busy_o(cutting), .fault_o(range_fault), .valid_o(offered), .ready_i(ready), .transfer_o(transfer)
   );
 
   for (genvar port = 0; port < MemoryPorts; port++) begin : g_port
     tpu_load_port mover (
-      .clk_i, .rst_ni, .valid_i(offered[port]), .ready_o(ready[port]), .transfer_i(transfer),
-      .rounds_i(fields_q.round), .ticket_i(issue_i.ticket),
+      .clk_i(clk), .rst_ni, .valid_i(offered[port]), .ready_o(ready[port]), .transfer_i(transfer),
+      .rounds_i(fields_q.round), .ticket_i(issue_i.ticket), .busy_o(busy[port]),
       .room_o(room[port]), .fence_i(fences), .at_fence_o(at_fence[port]), .pass_fence_i(&at_fence),
       .activity_o(activities[port]), .failed_o(failed[port]), .failed_ticket_o(failed_tickets[port]),
       .request_valid_o(request_valid_o[port]), .request_ready_i(request_ready_i[port]), .request_o(requests_o[port]),

@@ -15,6 +15,7 @@ module tpu_load_port
   input  transfer_t  transfer_i,
   input  logic       rounds_i,
   input  ticket_t    ticket_i,
+  output logic       busy_o,
 
   // An instruction ends with a fence, which every port reaches before any passes it.
   output logic       room_o,
@@ -66,6 +67,7 @@ module tpu_load_port
     .valid_o(noted), .pop_i(pass_fence_i || (takes && beat_i.last)), .item_o(note)
   );
 
+  assign busy_o = noted;
   assign beat_ready_o = noted && !note.fence && writer_room;
   assign takes = beat_valid_i && beat_ready_o;
   assign at_fence_o = noted && note.fence && writer_idle;
@@ -97,8 +99,8 @@ module tpu_load_port
   always_ff @(posedge clk_i) begin
     push_q <= takes;
     if (takes) begin
+      data_q <= beat_i.data;
       if (rounds) data_q <= rounded(beat_i.data);
-      else data_q <= beat_i.data;
       offset_q <= beat_i.last ? '0 : offset_q + $bits(offset_q)'(PortBytes);
     end
     in_flight_q <= in_flight_q + (asks ? beats_t'(request_o.length) + 1'b1 : '0) - beats_t'(takes);

@@ -28,27 +28,31 @@ module tpu_store
   input  row_t                   read_data_i[MemoryPorts]
 );
   store_fields_t fields_q;
-  logic running_q, cutting, finishes;
+  logic clk, running_q, cutting, finishes;
   fault_e range_fault;
   transfer_t transfer;
   logic [MemoryPorts-1:0] offered, ready, blocked;
 
+  tpu_clock_gate gate (
+    .clk_i, .enable_i(!rst_ni || issue_i.setting.valid || issue_i.start || running_q), .clk_o(clk)
+  );
+
   assign finishes = running_q && !cutting && answered_i;
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (issue_i.setting.valid) fields_q <= set_store_field(fields_q, issue_i.setting.operand, issue_i.setting.value);
     running_q <= rst_ni && (issue_i.start || (running_q && !finishes));
   end
 
   tpu_bursts bursts (
-    .clk_i, .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start),
+    .clk_i(clk), .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start),
     .bytes_i(fields_q.bytes), .halves_i(1'b0), .window_address_i, .window_bytes_i,
     .busy_o(cutting), .fault_o(range_fault), .valid_o(offered), .ready_i(ready), .transfer_o(transfer)
   );
 
   for (genvar port = 0; port < MemoryPorts; port++) begin : g_port
     tpu_store_port mover (
-      .clk_i, .rst_ni, .valid_i(offered[port]), .ready_o(ready[port]), .transfer_i(transfer),
+      .clk_i(clk), .rst_ni, .valid_i(offered[port]), .ready_o(ready[port]), .transfer_i(transfer),
       .blocked_o(blocked[port]),
       .request_valid_o(request_valid_o[port]), .request_ready_i(request_ready_i[port]), .request_o(requests_o[port]),
       .beat_valid_o(beat_valid_o[port]), .beat_ready_i(beat_ready_i[port]), .beat_o(beats_o[port]),

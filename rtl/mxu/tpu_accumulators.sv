@@ -39,16 +39,23 @@ module tpu_accumulators
     row_q <= destination_i.row;
   end
 
+  // As a function of its own, it has local variables in the simulator, and so vectorizes. Verilator 5.006 allows
+  // that only if no index can pass the end of `lanes`.
+  function automatic void add(sums_t old, column_sums_t sums, logic floats, output sums_t result);
+    // verilator no_inline_task
+    logic [2**$clog2(Array)-1:0][31:0] lanes = '0;
+    logic unused_lanes = ^lanes;
+    if (FloatingPoint && floats) begin
+      for (int unsigned lane = 0; lane < Array; lane++) lanes[lane] = float_add(old[lane], 32'(sums[lane]));
+    end else begin
+      for (int unsigned lane = 0; lane < Array; lane++) lanes[lane] = old[lane] + 32'(signed'(sums[lane]));
+    end
+    result = sums_t'(lanes);
+  endfunction
+
   always_comb begin
     total = 'x;
-    if (writes_q) begin
-      total = adds_q ? stored[row_q[0]] : '0;
-      if (FloatingPoint && is_float_i && adds_q) begin
-        for (int unsigned lane = 0; lane < Array; lane++) total[lane] = float_add(total[lane], 32'(sums_i[lane]));
-      end else begin
-        for (int unsigned lane = 0; lane < Array; lane++) total[lane] += 32'(signed'(sums_i[lane]));
-      end
-    end
+    if (writes_q) add(adds_q ? stored[row_q[0]] : '0, sums_i, is_float_i && adds_q, total);
   end
 
   for (genvar bank = 0; bank < 2; bank++) begin : g_bank

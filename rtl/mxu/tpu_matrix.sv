@@ -98,7 +98,7 @@ module tpu_matrix
   assign span = span_of(cursors[MatrixSourceCursor], walked.format.lanes, 2'(walked.format.is_float));
 
   tag_t tag;
-  logic [8*SourceBytes-1:0] bytes;
+  source_row_t bytes;
   logic has_row, feeds, outside, blocked, unused_idle;
 
   tpu_row_reader #(.tag_t(tag_t), .Bytes(SourceBytes)) reader (
@@ -134,15 +134,10 @@ module tpu_matrix
     if (!rst_ni) {mode_q, filtering_q, gap_q} <= '0;
   end
 
-  operands_t inputs, weights;
+  operands_t weights;
   column_sums_t sums;
   destination_t destination, next_destination;
   logic load, finished;
-
-  always_comb begin
-    inputs = '0;
-    if (can_feed) inputs = operands_of(bytes, tag.format);
-  end
 
   tpu_weight_fifo weight_fifo (
     .clk_i, .rst_ni, .valid_i(weights_valid_i), .ready_o(weights_ready_o), .row_i(weights_i),
@@ -152,9 +147,9 @@ module tpu_matrix
 
   tpu_mxu mxu (
     .clk_i, .rst_ni, .step_i(steps), .mode_i(mode_q), .load_i(load), .weights_i(weights),
-    .valid_i(can_feed), .swap_i(can_feed && tag.takes_tile), .inputs_i(inputs), .destination_i(tag.destination),
-    .empty_o(array_empty), .valid_o(sums_valid), .sums_o(sums), .destination_o(destination),
-    .next_destination_o(next_destination)
+    .valid_i(can_feed), .swap_i(can_feed && tag.takes_tile), .row_i(bytes), .format_i(tag.format),
+    .destination_i(tag.destination), .empty_o(array_empty), .valid_o(sums_valid), .sums_o(sums),
+    .destination_o(destination), .next_destination_o(next_destination)
   );
 
   tpu_accumulators accumulators (

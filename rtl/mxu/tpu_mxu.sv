@@ -7,21 +7,22 @@ module tpu_mxu
   import tpu_config_pkg::*;
   import tpu_mxu_pkg::*;
 (
-  input  logic         clk_i,
-  input  logic         rst_ni,
-  input  logic         step_i,
-  input  mode_t        mode_i,
-  input  logic         load_i,         // `weights_i` is a tile's first row. The others follow, one in each step.
-  input  operands_t    weights_i,
-  input  logic         valid_i,
-  input  logic         swap_i,         // This row and later ones use the tile whose load began last.
-  input  operands_t    inputs_i,
-  input  destination_t destination_i,
-  output logic         empty_o,
-  output logic         valid_o,
-  output column_sums_t sums_o,
-  output destination_t destination_o,
-  output destination_t next_destination_o
+  input  logic           clk_i,
+  input  logic           rst_ni,
+  input  logic           step_i,
+  input  mode_t          mode_i,
+  input  logic           load_i,         // `weights_i` is a tile's first row. The others follow, one in each step.
+  input  operands_t      weights_i,
+  input  logic           valid_i,
+  input  logic           swap_i,         // This row and later ones use the tile whose load began last.
+  input  source_row_t    row_i,
+  input  source_format_t format_i,
+  input  destination_t   destination_i,
+  output logic           empty_o,
+  output logic           valid_o,
+  output column_sums_t   sums_o,
+  output destination_t   destination_o,
+  output destination_t   next_destination_o
 );
   localparam int unsigned Latency = 2 * Array + 2;
 
@@ -31,7 +32,8 @@ module tpu_mxu
   always_ff @(posedge clk_i) begin
     {step_q, load_q, swap_q} <= {rst_ni && step_i, load_i, swap_i};
     if (step_i) begin
-      inputs_q <= inputs_i;
+      inputs_q <= '0;
+      if (valid_i) inputs_q <= operands_of(row_i, format_i);
       weights_q <= weights_i;
     end
   end

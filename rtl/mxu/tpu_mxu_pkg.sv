@@ -11,6 +11,7 @@ package tpu_mxu_pkg;
   localparam int unsigned ColumnBits = FloatingPoint ? 32 : 2 * IntegerBits - 1 + $clog2(Array);
   localparam int unsigned SourceBytes = FloatingPoint ? 2 * Array : Array;
 
+  typedef logic [8*SourceBytes-1:0] source_row_t;
   typedef logic [OperandBits-1:0] operand_t;
   typedef operand_t [Array-1:0] operands_t;
   typedef logic [ColumnBits-1:0] column_sum_t;
@@ -60,7 +61,7 @@ package tpu_mxu_pkg;
     };
   endfunction
 
-  function automatic operands_t operands_of(logic [8*SourceBytes-1:0] row, source_format_t format);
+  function automatic operands_t operands_of(source_row_t row, source_format_t format);
     // Adding 128 to both a signed byte and its zero point makes them unsigned, and keeps their difference.
     logic [7:0] offset = {format.is_signed, 7'b0};
     logic [IntegerBits-1:0] zero = {1'b0, format.zero ^ offset};

@@ -18,11 +18,11 @@ module tpu_triangle #(
   // verilator lint_off BLKSEQ
   function automatic lanes_t advance(lanes_t arriving);
     lanes_t leaving;
+    for (int unsigned entry = 0; entry < Lanes * Lanes - Lanes; entry++) waiting[entry] = waiting[entry+Lanes];
     for (int unsigned lane = 0; lane < Lanes; lane++) begin
       waiting[(Reversed ? Lanes - 1 - lane : lane)*Lanes+lane] = arriving[lane];
     end
     for (int unsigned lane = 0; lane < Lanes; lane++) leaving[lane] = waiting[lane];
-    for (int unsigned entry = 0; entry < Lanes * Lanes - Lanes; entry++) waiting[entry] = waiting[entry+Lanes];
     return leaving;
   endfunction
   // verilator lint_on BLKSEQ

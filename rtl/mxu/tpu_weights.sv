@@ -26,7 +26,7 @@ module tpu_weights
   } tag_t;
 
   weights_fields_t fields_q;
-  logic walking, reader_ready;
+  logic walking, walks, reader_ready;
   row_count_t [1:0] indices;
   logic [WeightsLoops-1:0] unused_first, last;
   logic [31:0] source;
@@ -39,37 +39,44 @@ module tpu_weights
   tpu_walker #(
     .Loops(WeightsLoops), .Cursors(WeightsCursors), .Guards(WeightsGuards), .IndexBits($bits(row_count_t))
   ) walker (
-    .clk_i, .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start), .valid_o(walking), .next_i(walking && reader_ready),
+    .clk_i, .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start), .valid_o(walking), .next_i(walks),
     .indices_o(indices), .first_o(unused_first), .last_o(last), .cursors_o(source), .guards_o(guards), .limits_o(limits)
   );
 
-  lanes_t lanes;
+  span_t span;
+  tag_t walked;
   logic bad_operand, unused_indices;
 
+  assign walks = walking && reader_ready;
   assign unused_indices = ^indices[1];
 
+  function automatic lanes_t active_lanes();
+    if (!passes(guards[WeightsGuard0Guard], limits[WeightsGuard0Guard])) return '0;
+    if (!passes(guards[WeightsGuard1Guard], limits[WeightsGuard1Guard])) return '0;
+    return guarded_lanes(guards[WeightsColumnsGuard], limits[WeightsColumnsGuard], extent_t'(fields_q.lanes));
+  endfunction
+
   always_comb begin
-    lanes = 'x;
+    span = 'x;
+    walked = 'x;
+    if (walks) begin
+      walked = {&last, last[0], source_format(fields_q.element, fields_q.zero, active_lanes())};
+      span = span_of(source, walked.format.lanes, element_size(fields_q.element));
+    end
+
     bad_operand = 1'b0;
     if (walking) begin
-      lanes = '0;
       bad_operand = !is_operand(fields_q.element) || !is_between_one_and(fields_q.lanes, 10'(Array))
                  || indices[0] == row_count_t'(Array);
-      if (passes(guards[WeightsGuard0Guard], limits[WeightsGuard0Guard])
-          && passes(guards[WeightsGuard1Guard], limits[WeightsGuard1Guard])) begin
-        lanes = guarded_lanes(guards[WeightsColumnsGuard], limits[WeightsColumnsGuard], extent_t'(fields_q.lanes));
-      end
     end
   end
 
   tag_t tag;
-  logic [8*SourceBytes-1:0] bytes;
+  source_row_t bytes;
   logic outside, blocked, pushes, unused_idle;
 
   tpu_row_reader #(.tag_t(tag_t), .Bytes(SourceBytes)) reader (
-    .clk_i, .rst_ni, .valid_i(walking), .ready_o(reader_ready),
-    .span_i(span_of(source, lanes, element_size(fields_q.element))),
-    .tag_i({&last, last[0], source_format(fields_q.element, fields_q.zero, lanes)}), .outside_o(outside),
+    .clk_i, .rst_ni, .valid_i(walking), .ready_o(reader_ready), .span_i(span), .tag_i(walked), .outside_o(outside),
     .valid_o, .pop_i(pushes), .row_o(bytes), .tag_o(tag), .idle_o(unused_idle), .blocked_o(blocked),
     .read_o, .granted_i(read_granted_i), .data_i(read_data_i)
   );

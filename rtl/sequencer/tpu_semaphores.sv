@@ -12,8 +12,11 @@ module tpu_semaphores
   typedef logic [$clog2(SemaphoreLimit+1)-1:0] count_t;
 
   count_t [UnitCount-1:0][UnitCount-1:0] counts_q;  // By giver, then taker.
+  logic clk;
 
-  always_ff @(posedge clk_i) begin
+  tpu_clock_gate gate (.clk_i, .enable_i(!rst_ni || uses_i != '0), .clk_o(clk));
+
+  always_ff @(posedge clk) begin
     if (!rst_ni) begin
       counts_q <= '0;
       states_o <= '0;

@@ -54,7 +54,7 @@ module tpu_sequencer
   word_t word_q;
   logic [31:0] pc_q;
   control_t control;
-  logic outside_q, misdirected, done;
+  logic clk, outside_q, misdirected, done;
 
   // The word comes from block RAM too late in its cycle for this check.
   function automatic logic names_what_exists();
@@ -72,7 +72,7 @@ module tpu_sequencer
   assign control = word_q.value[$bits(control_t)-1:0];
   assign fetched_ready_o = kind_q == Nothing || done;
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (fetched_ready_o) begin
       kind_q <= Nothing;
       if (fetched_valid_i) begin
@@ -107,19 +107,19 @@ module tpu_sequencer
   assign sum = a + word_q.value;
 
   tpu_scalar_alu alu (
-    .clk_i, .valid_i(kind_q == Compute), .opcode_i(word_q.opcode), .a_i(a), .x_i(b + word_q.value),
+    .clk_i(clk), .valid_i(kind_q == Compute), .opcode_i(word_q.opcode), .a_i(a), .x_i(b + word_q.value),
     .done_o(computed_valid), .result_o(computed)
   );
 
   tpu_scalar_access access (
-    .clk_i, .rst_ni, .valid_i(kind_q == Access), .writes_i(word_q.opcode == OpcodeWrite),
+    .clk_i(clk), .rst_ni, .valid_i(kind_q == Access), .writes_i(word_q.opcode == OpcodeWrite),
     .address_i(sum), .value_i(b), .done_o(access_done), .value_o(accessed), .outside_o(access_outside),
     .read_o, .read_granted_i, .read_data_i, .write_o, .write_data_o, .write_granted_i
   );
 
   assign writes_register = kind_q == Compute ? computed_valid : access_done && word_q.opcode == OpcodeRead;
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (kind_q == Clear || (writes_register && word_q.rd != '0)) begin
       registers[word_q.rd] <= kind_q == Compute ? computed : kind_q == Access ? accessed : word_q.rd == 1 ? argument_i : '0;
     end
@@ -153,7 +153,7 @@ module tpu_sequencer
     give: signals_fit ? units_t'(control.signals) : '0
   };
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (can_offer) offered_q <= '0;
     if (can_offer && kind_q == Queue) begin
       offered_q <= misdirected ? '0 : units_t'(1) << word_q.unit;
@@ -196,10 +196,16 @@ module tpu_sequencer
 
   assign activity = done ? ActivityBusy : stall;
 
+  // The sequencer runs ahead of the units, and so spends most of its time before a full queue.
+  logic rests;
+
+  assign rests = activity_q == ActivityFifo && fault_q == FaultNone && kind_q == Queue && !can_offer;
+  tpu_clock_gate gate (.clk_i, .enable_i(!rst_ni || !rests || fetch_failed_i), .clk_o(clk));
+
   // A word at fault stays in hand, so its address needs no further register.
   assign report_o = '{activity: activity_q, mark: marks_q, fault: fault_q, pc: pc_q};
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     halted_o <= kind_q == Halt && offered_q == '0 && units_idle_i;
     {activity_q, marks_q, fault_q} <= {activity, signals_fit && control.mark, fault};
     if (!rst_ni) {halted_o, activity_q, marks_q, fault_q} <= '0;

@@ -23,10 +23,10 @@ module tpu_unit_queue
   } duty_t;
 
   queued_t head;
-  logic head_valid, pop, empty;
+  logic clk, head_valid, pop, empty;
 
   tpu_deep_fifo #(.item_t(queued_t), .Depth(QueueWords)) words (
-    .clk_i, .rst_ni, .room_o, .push_i, .item_i(word_i),
+    .clk_i(clk), .rst_ni, .room_o, .push_i, .item_i(word_i),
     .valid_o(head_valid), .pop_i(pop), .item_o(head), .empty_o(empty)
   );
 
@@ -69,7 +69,14 @@ module tpu_unit_queue
 
   assign report_o = '{activity: activity_q, mark: marks_q, fault: fault_q, pc: 32'(pcs[fault_ticket_q])};
 
-  always_ff @(posedge clk_i) begin
+  logic moves, reports;
+
+  assign moves = push_i || (!head_valid && !empty) || may_begin || pop || issue_o.setting.valid || retires;
+  assign reports = progress_i.finished || marks_q || activity_q != activity() || fault_q != progress_i.fault;
+
+  tpu_clock_gate gate (.clk_i, .enable_i(!rst_ni || moves || reports), .clk_o(clk));
+
+  always_ff @(posedge clk) begin
     begins_q <= may_begin;
     issue_o.start <= may_begin && head.runs;
     issue_o.setting.valid <= can_take && head.sets;

@@ -25,13 +25,19 @@ module tpu_transpose
     logic [31:0] target;
   } tag_t;
 
+  logic clk, running_q;
+
+  tpu_clock_gate gate (
+    .clk_i, .enable_i(!rst_ni || issue_i.setting.valid || issue_i.start || running_q), .clk_o(clk)
+  );
+
   transpose_fields_t fields_q;
   logic [1:0] size;
   logic illegal_q;
 
   assign size = element_size(fields_q.element);
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (issue_i.setting.valid) fields_q <= set_transpose_field(fields_q, issue_i.setting.operand, issue_i.setting.value);
     illegal_q <= rst_ni && issue_i.start && (fields_q.element == ElementIndex
         || !is_between_one_and(fields_q.rows, 10'(RowWords)) || !is_between_one_and(fields_q.columns, 10'(RowWords)));
@@ -47,7 +53,7 @@ module tpu_transpose
   side_t row_q;
 
   tpu_walker #(.Loops(TransposeLoops), .Cursors(TransposeCursors)) walker (
-    .clk_i, .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start),
+    .clk_i(clk), .rst_ni, .set_i(issue_i.setting), .start_i(issue_i.start),
     .valid_o(walking), .next_i(walking && reader_ready && reads_last),
     .indices_o(unused_indices), .first_o(unused_first), .last_o(unused_last),
     .cursors_o(cursors), .guards_o(unused_guards), .limits_o(unused_limits)
@@ -55,7 +61,7 @@ module tpu_transpose
 
   assign reads_last = row_q == side_t'(fields_q.rows) - 1'b1;
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     if (walking && reader_ready) begin
       row_q <= reads_last ? '0 : row_q + 1'b1;
       source_offset_q <= reads_last ? '0 : source_offset_q + fields_q.source_pitch;
@@ -68,7 +74,7 @@ module tpu_transpose
   logic has_row, fills, read_outside, reader_idle, blocked;
 
   tpu_row_reader #(.tag_t(tag_t), .Bytes(RowBytes)) reader (
-    .clk_i, .rst_ni, .valid_i(walking), .ready_o(reader_ready),
+    .clk_i(clk), .rst_ni, .valid_i(walking), .ready_o(reader_ready),
     .span_i(span_of(cursors[TransposeSourceCursor] + source_offset_q, lanes_t'(extent_t'(fields_q.columns)), size)),
     .tag_i({row_q, reads_last, cursors[TransposeTargetCursor]}), .outside_o(read_outside),
     .valid_o(has_row), .pop_i(fills), .row_o(source_row), .tag_o(tag), .idle_o(reader_idle), .blocked_o(blocked),
@@ -90,11 +96,11 @@ module tpu_transpose
   assign empties_last = column_q == side_t'(fields_q.columns) - 1'b1;
 
   tpu_corner_turn blocks (
-    .clk_i, .size_i(size), .write_i(fills), .write_block_i(filling_q), .row_i(tag.row), .elements_i(source_row),
+    .clk_i(clk), .size_i(size), .write_i(fills), .write_block_i(filling_q), .row_i(tag.row), .elements_i(source_row),
     .read_i(empties), .read_block_i(emptying_q), .column_i(column_q), .elements_o(turned_row)
   );
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     readable_q <= full_q;
     turning_q <= {turning_q[0], empties};
     if (empties) begin
@@ -115,17 +121,17 @@ module tpu_transpose
 
   // ---- Writing them ----
 
-  logic running_q, finishes, write_outside, writer_idle;
+  logic finishes, write_outside, writer_idle;
 
   tpu_row_writer #(.Bytes(RowBytes), .Places(4)) writer (
-    .clk_i, .rst_ni, .room_o(writer_room), .reserve_i(empties),
+    .clk_i(clk), .rst_ni, .room_o(writer_room), .reserve_i(empties),
     .span_i(span_of(targets_q[emptying_q] + target_offset_q, lanes_t'(extent_t'(fields_q.rows)), size)),
     .outside_o(write_outside), .push_i(turning_q[1]), .row_i(turned_row), .idle_o(writer_idle),
     .write_o, .data_o(write_data_o), .granted_i(write_granted_i)
   );
 
   assign finishes = running_q && !walking && reader_idle && full_q == '0 && writer_idle;
-  always_ff @(posedge clk_i) running_q <= rst_ni && (issue_i.start || (running_q && !finishes));
+  always_ff @(posedge clk) running_q <= rst_ni && (issue_i.start || (running_q && !finishes));
 
   assign progress_o = '{
     holds_operands: running_q,

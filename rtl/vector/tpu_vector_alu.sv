@@ -88,10 +88,18 @@ module tpu_vector_alu
       multiply_op_q <= op_i;
       factors_q <= op_i == VectorOpRoundShift ? '0 : b_i;
       addends_q <= op_i == VectorOpMadd ? c_i : '0;
+      if (op_i == VectorOpSwap) begin
+        for (int unsigned lane = 0; lane < VectorLanes; lane++) prepared_q[lane] <= partner(lane);
+      end else if (FloatingPoint && op_i >= VectorOpFadd) begin
+        for (int unsigned lane = 0; lane < VectorLanes; lane++) begin
+          prepared_q[lane] <= float_result(op_i, a_i[lane], b_i[lane], c_i[lane]);
+        end
+      end else begin
+        for (int unsigned lane = 0; lane < VectorLanes; lane++) begin
+          prepared_q[lane] <= integer_result(op_i, a_i[lane], b_i[lane], c_i[lane]);
+        end
+      end
       for (int unsigned lane = 0; lane < VectorLanes; lane++) begin
-        if (op_i == VectorOpSwap) prepared_q[lane] <= partner(lane);
-        else if (FloatingPoint && op_i >= VectorOpFadd) prepared_q[lane] <= float_result(op_i, a_i[lane], b_i[lane], c_i[lane]);
-        else prepared_q[lane] <= integer_result(op_i, a_i[lane], b_i[lane], c_i[lane]);
         shifts_q[lane] <= op_i == VectorOpRescale ? 8'(right_shift(c_i[lane][5:0])) : is_shift(op_i) ? 8'(b_i[lane][4:0]) : '0;
       end
     end

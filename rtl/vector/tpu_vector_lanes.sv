@@ -108,9 +108,8 @@ module tpu_vector_lanes
 
     always_ff @(posedge clk_i) begin
       if (valid_q[Select]) begin
-        if (32'(sources_q[operand]) < SourceLoaded) operand_q <= held;
-        else if (32'(sources_q[operand]) < SourceConstant) operand_q <= loaded();
-        else operand_q <= {VectorLanes{constant}};
+        operand_q <= 32'(sources_q[operand]) < SourceLoaded ? held : {VectorLanes{constant}};
+        if (32'(sources_q[operand]) inside {[SourceLoaded : SourceConstant - 1]}) operand_q <= loaded();
       end
     end
     assign operands[operand] = operand_q;
