@@ -13,6 +13,7 @@
 #   make onnx-soak    holds 600 random graphs against ONNX Runtime
 #   make onnx-minilm  checks the sentence embeddings of the model in the folder MINILM
 #   make onnx-operators  rewrites the manual's table from ONNX's node tests
+#   make mpi          adds Open MPI to the build, so that mpirun can spread a pod over processes
 #   make lint         checks format, style and types
 #   make clean        removes build/
 #
@@ -52,7 +53,7 @@ export READ_SOURCES := read_slang -j1 --unroll-limit 100000 --ignore-assertions
 # $(call choose,VARIABLE,CHOICES) stops make unless the variable is one of the choices.
 choose = $(if $(and $(filter 1,$(words $($(1)))),$(filter $(2),$($(1)))),,$(error Set $(1) to one of: $(2)))
 
-.PHONY: vtpu vtpu-edge vtpu-tiny vtpu-v1 all demo wave test bench roofline mlperf-tiny imagenet soak float-sweep
+.PHONY: mpi vtpu vtpu-edge vtpu-tiny vtpu-v1 all demo wave test bench roofline mlperf-tiny imagenet soak float-sweep
 .PHONY: keras-demo keras-networks tflite-random
 .PHONY: onnx-soak onnx-minilm onnx-operators
 .PHONY: virtual-boards $(VIRTUAL_BOARDS)
@@ -66,6 +67,10 @@ vtpu vtpu-edge vtpu-tiny vtpu-v1 $(VIRTUAL_BOARDS): build/build.ninja
 all: build/build.ninja
 	$(BUILD)
 
+mpi: build/build.ninja
+	$(INSTALL_PACKAGES) sw/setup/mpi-packages.txt
+	@grep -q '^VTPU_MPIRUN:INTERNAL=.' build/CMakeCache.txt || cmake --preset default -U 'MPI*' -DVTPU_MPI=ON
+
 demo: vtpu-edge
 	$(FASHION) prepare build/demo
 	build/bin/vtpu-edge run sw/examples/fashion/model.tflite --input build/demo/images.npy \
@@ -77,7 +82,7 @@ wave: vtpu-tiny
 	build/bin/vtpu-tiny run sw/examples/assembly/wavefront.s --wave build/wavefront.fst
 	build/bin/vtpu-tiny wave build/wavefront.fst
 
-test: all build/venv/references/installed build/venv/yosys/installed
+test: mpi all build/venv/references/installed build/venv/yosys/installed
 	$(INSTALL_PACKAGES) sw/setup/test-packages.txt
 	ctest --preset default --parallel $(JOBS)
 
@@ -181,7 +186,7 @@ lint-shell: setup-tools
 	shellcheck .ci/run $(call sources,sh)
 
 # clang-tidy needs the generated headers, so it follows the build.
-lint-tidy: setup-tools all
+lint-tidy: setup-tools mpi all
 	echo $(call sources,cc) | xargs --max-args 1 --max-procs $(JOBS) \
 	  clang-tidy-19 -p build --quiet --extra-arg=-fno-caret-diagnostics
 

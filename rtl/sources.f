@@ -3,6 +3,7 @@ common/tpu_float_pkg.sv
 buffer/tpu_buffer_pkg.sv
 common/tpu_lane_pkg.sv
 dma/tpu_dma_pkg.sv
+ici/tpu_ici_pkg.sv
 mxu/tpu_mxu_pkg.sv
 activate/tpu_activate_pkg.sv
 vector/tpu_vector_pkg.sv
@@ -28,6 +29,13 @@ dma/tpu_load.sv
 dma/tpu_load_port.sv
 dma/tpu_store.sv
 dma/tpu_store_port.sv
+ici/tpu_ici.sv
+ici/tpu_ici_inbox.sv
+ici/tpu_ici_link.sv
+ici/tpu_ici_outbox.sv
+ici/tpu_ici_runs.sv
+ici/tpu_receive.sv
+ici/tpu_send.sv
 mxu/tpu_accumulators.sv
 mxu/tpu_array.sv
 mxu/tpu_matrix.sv

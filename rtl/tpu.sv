@@ -1,12 +1,14 @@
-// The chip: control registers on AXI4-Lite, and one or two AXI4 ports to device memory.
+// The chip: control registers on AXI4-Lite, one or two AXI4 ports to device memory, and four links to other chips.
 // The `m_axi` signals hold one entry for each port. Bursts are incrementing, aligned and of full width.
 // No output depends on an input in the same cycle.
 module tpu
   import tpu_config_pkg::*;
+  import tpu_ici_pkg::*;
 (
   input  logic                                   clk_i,
   input  logic                                   rst_ni,  // Synchronous.
   output logic                                   irq_o,
+  output logic                                   idle_o,  // The clock may stop until a register access or a flit comes.
 
   input  logic [11:0]                            s_axil_awaddr,
   input  logic                                   s_axil_awvalid,
@@ -54,7 +56,14 @@ module tpu
   input  logic [MemoryPorts-1:0][1:0]            m_axi_rresp,
   input  logic [MemoryPorts-1:0]                 m_axi_rlast,
   input  logic [MemoryPorts-1:0]                 m_axi_rvalid,
-  output logic [MemoryPorts-1:0]                 m_axi_rready
+  output logic [MemoryPorts-1:0]                 m_axi_rready,
+
+  // East, west, north and south. A flit may be corrupted or lost on its way, but none may overtake another.
+  output logic [3:0]                             link_tx_valid_o,
+  input  logic [3:0]                             link_tx_ready_i,
+  output logic [3:0][FlitBits-1:0]               link_tx_o,
+  input  logic [3:0]                             link_rx_valid_i,
+  input  logic [3:0][FlitBits-1:0]               link_rx_i
 );
   import tpu_isa_pkg::*;
   import tpu_pkg::*;
@@ -65,12 +74,15 @@ module tpu
 
   // ---- Control ----
 
-  logic register_write, register_read, running, halted;
+  logic register_write, register_read, running, control_idle, halted, links_awaited, links_quiet;
   logic [11:0] write_offset, read_offset;
   logic [31:0] write_data, read_data;
   logic [3:0] write_strobes;
   launch_t launch;
   report_t reports[UnitCount];
+  link_orders_t link_orders;
+  link_e faulty_link;
+  link_counts_t link_counts[LinkCount];
   ports_t reads_idle, writes_idle, beats_read, beats_written, writes_failed;
 
   tpu_axi_lite axi_lite (
@@ -82,9 +94,12 @@ module tpu
     .clk_i, .rst_ni, .irq_o,
     .write_i(register_write), .write_offset_i(write_offset), .write_data_i(write_data), .write_strobes_i(write_strobes),
     .read_i(register_read), .read_offset_i(read_offset), .read_data_o(read_data),
-    .launch_o(launch), .running_o(running), .halted_i(halted), .reports_i(reports),
-    .bus_idle_i(&{reads_idle, writes_idle}), .beats_read_i(beats_read), .beats_written_i(beats_written)
+    .launch_o(launch), .running_o(running), .idle_o(control_idle), .halted_i(halted), .reports_i(reports),
+    .bus_idle_i(&{reads_idle, writes_idle}), .beats_read_i(beats_read), .beats_written_i(beats_written),
+    .link_orders_o(link_orders), .links_awaited_i(links_awaited), .faulty_link_i(faulty_link), .link_counts_i(link_counts)
   );
+
+  always_ff @(posedge clk_i) idle_o <= rst_ni && control_idle && links_quiet && link_rx_valid_i == '0;
 
   // ---- The core ----
 
@@ -94,6 +109,10 @@ module tpu
   write_beat_t write_beats[MemoryPorts];
   ports_t fetch_ready, fetched_valid, load_valid, load_ready, loaded_valid, loaded_ready;
   ports_t store_valid, store_ready, stored_valid, stored_ready;
+  sending_t sending;
+  receiving_t receiving;
+  parcel_t outgoing, incoming[LinkCount];
+  link_state_t link_state;
 
   tpu_core core (
     .clk_i, .rst_ni(rst_ni && running), .launch_i(launch), .halted_o(halted), .reports_o(reports),
@@ -102,8 +121,30 @@ module tpu
     .loaded_valid_i(loaded_valid), .loaded_ready_o(loaded_ready), .read_beats_i(read_beats),
     .store_valid_o(store_valid), .store_ready_i(store_ready), .stores_o(stores),
     .stored_valid_o(stored_valid), .stored_ready_i(stored_ready), .write_beats_o(write_beats),
-    .stores_answered_i(&writes_idle), .store_failed_i(|writes_failed)
+    .stores_answered_i(&writes_idle), .store_failed_i(|writes_failed),
+    .sending_o(sending), .outgoing_o(outgoing), .receiving_o(receiving), .incoming_i(incoming), .links_i(link_state)
   );
+
+  // ---- Links ----
+
+  if (HasLinks) begin : g_links
+    tpu_ici ici (
+      .clk_i, .orders_i(link_orders), .awaited_o(links_awaited), .quiet_o(links_quiet), .faulty_o(faulty_link),
+      .counts_o(link_counts),
+      .sending_i(sending), .outgoing_i(outgoing), .receiving_i(receiving), .incoming_o(incoming), .state_o(link_state),
+      .tx_valid_o(link_tx_valid_o), .tx_ready_i(link_tx_ready_i), .tx_o(link_tx_o),
+      .rx_valid_i(link_rx_valid_i), .rx_i(link_rx_i)
+    );
+  end else begin : g_no_links
+    logic unused_links;
+    assign unused_links = ^{link_orders, sending, outgoing, receiving, link_tx_ready_i, link_rx_i};
+    assign {links_awaited, links_quiet, faulty_link} = {2'b01, LinkEast};
+    assign link_state = '{settled: 1'b1, send_fault: FaultNone, receive_fault: FaultNone, default: '0};
+    assign {link_tx_valid_o, link_tx_o} = '0;
+    for (genvar link = 0; link < LinkCount; link++) begin : g_link
+      assign {link_counts[link], incoming[link]} = '0;
+    end
+  end
 
   // ---- Memory ports. The program is fetched through the first ----
 

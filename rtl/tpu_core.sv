@@ -1,7 +1,8 @@
-// The sequencer and the seven units around the unified buffer. It runs one program from the end of its reset.
+// The sequencer and the nine units around the unified buffer. It runs one program from the end of its reset.
 module tpu_core
   import tpu_buffer_pkg::*;
   import tpu_config_pkg::*;
+  import tpu_ici_pkg::*;
   import tpu_isa_pkg::*;
   import tpu_mxu_pkg::*;
   import tpu_pkg::*;
@@ -31,7 +32,13 @@ module tpu_core
   input  logic [MemoryPorts-1:0] stored_ready_i,
   output write_beat_t            write_beats_o[MemoryPorts],
   input  logic                   stores_answered_i,
-  input  logic                   store_failed_i
+  input  logic                   store_failed_i,
+
+  output sending_t               sending_o,
+  output parcel_t                outgoing_o,
+  output receiving_t             receiving_o,
+  input  parcel_t                incoming_i[LinkCount],
+  input  link_state_t            links_i
 );
   // ---- The unified buffer. Clients are in order of priority, and the DMA has one for each memory port ----
 
@@ -39,10 +46,10 @@ module tpu_core
   // only with units that seldom work.
   localparam int unsigned ActivateReads = 0, MatrixReads = 1, WeightsReads = 2, SequencerReads = 3;
   localparam int unsigned VectorReads = 4, TransposeReads = 5, StoreReads = 6;
-  localparam int unsigned Readers = StoreReads + MemoryPorts;
+  localparam int unsigned SendReads = StoreReads + MemoryPorts, Readers = SendReads + 32'(HasLinks);
   localparam int unsigned ActivateWrites = 0, SequencerWrites = 1, TransposeWrites = 2, VectorWrites = 3;
   localparam int unsigned LoadWrites = 4;
-  localparam int unsigned Writers = LoadWrites + MemoryPorts;
+  localparam int unsigned ReceiveWrites = LoadWrites + MemoryPorts, Writers = ReceiveWrites + 32'(HasLinks);
 
   access_t reads[Readers], writes[Writers];
   row_t read_data[Readers], write_data[Writers];
@@ -80,7 +87,7 @@ module tpu_core
     .fetched_valid_i(word_valid), .fetched_ready_o(word_ready), .fetched_i(word), .fetched_pc_i(word_pc),
     .fetched_outside_i(word_outside), .fetch_failed_i(fetched_valid_i && read_beats_i[0].error),
     .jump_o(jump), .target_o(target),
-    .push_o(push), .queued_o(queued), .room_i(room), .units_idle_i(&idle),
+    .push_o(push), .queued_o(queued), .room_i(room), .units_idle_i(&idle && links_i.settled),
     .semaphores_o(semaphore_uses[0]), .semaphores_i(semaphore_states[0]),
     .read_o(reads[SequencerReads]), .read_granted_i(reads_granted[SequencerReads]),
     .read_data_i(read_data[SequencerReads]),
@@ -190,5 +197,26 @@ module tpu_core
     assign unused_grants = ^{reads_granted[TransposeReads], writes_granted[TransposeWrites]};
     assign {progress[int'(UnitTranspose)], reads[TransposeReads], writes[TransposeWrites]} = '0;
     assign write_data[TransposeWrites] = 'x;
+  end
+
+  // ---- To and from the neighbours ----
+
+  if (HasLinks) begin : g_links
+    tpu_send send (
+      .clk_i, .rst_ni, .issue_i(issues[int'(UnitSend)]), .progress_o(progress[int'(UnitSend)]),
+      .read_o(reads[SendReads]), .read_granted_i(reads_granted[SendReads]), .read_data_i(read_data[SendReads]),
+      .room_i(links_i.room), .fault_i(links_i.send_fault), .sending_o, .parcel_o(outgoing_o)
+    );
+
+    tpu_receive receive (
+      .clk_i, .rst_ni, .issue_i(issues[int'(UnitReceive)]), .progress_o(progress[int'(UnitReceive)]),
+      .write_o(writes[ReceiveWrites]), .write_data_o(write_data[ReceiveWrites]),
+      .write_granted_i(writes_granted[ReceiveWrites]),
+      .arrived_i(links_i.arrived), .fault_i(links_i.receive_fault), .receiving_o, .parcels_i(incoming_i)
+    );
+  end else begin : g_no_links
+    logic unused_links;
+    assign unused_links = ^{links_i, incoming_i[0]};
+    assign {progress[int'(UnitSend)], progress[int'(UnitReceive)], sending_o, outgoing_o, receiving_o} = '0;
   end
 endmodule

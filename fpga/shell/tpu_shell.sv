@@ -76,11 +76,17 @@ module tpu_shell
   logic m_axi_awid, m_axi_awvalid, m_axi_awready, m_axi_wlast, m_axi_wvalid, m_axi_wready;
   logic m_axi_bid, m_axi_bvalid, m_axi_bready;
   logic m_axi_arid, m_axi_arvalid, m_axi_arready, m_axi_rid, m_axi_rlast, m_axi_rvalid, m_axi_rready;
-  logic unused_burst_shape;
+  logic unused_burst_shape, unused_idle;
+  logic [3:0] unused_link_valid;
+  logic [4*tpu_ici_pkg::FlitBits-1:0] unused_flits;
 
   assign unused_burst_shape = ^{m_axi_awsize, m_axi_arsize, m_axi_awburst, m_axi_arburst, m_axi_wlast};
 
-  tpu chip (.clk_i, .rst_ni(rst_n), .irq_o(irq), .*);
+  tpu chip (
+    .clk_i, .rst_ni(rst_n), .irq_o(irq), .idle_o(unused_idle),
+    .link_tx_valid_o(unused_link_valid), .link_tx_ready_i('0), .link_tx_o(unused_flits),
+    .link_rx_valid_i('0), .link_rx_i('0), .*
+  );
 
   // ---- Device memory ----
 

@@ -7,7 +7,9 @@ package tpu_pkg;
   typedef logic [UnitCount-1:0] units_t;  // Bit u stands for unit u.
   typedef logic signed [PositionBits-1:0] position_t;
 
-  localparam units_t PresentUnits = Transposer ? '1 : ~(units_t'(1) << UnitTranspose);
+  localparam bit HasLinks = LinkBytes > 0;
+  localparam units_t PresentUnits = ~(units_t'(!Transposer) << UnitTranspose
+                                    | units_t'(!HasLinks) << UnitSend | units_t'(!HasLinks) << UnitReceive);
 
   // What the host sets before it starts a program.
   typedef struct packed {

@@ -1,6 +1,7 @@
 // The control registers, and the interrupt. A register that does not exist reads as zero and ignores writes.
 module tpu_control
   import tpu_config_pkg::*;
+  import tpu_ici_pkg::*;
   import tpu_isa_pkg::*;
   import tpu_pkg::*;
 (
@@ -18,11 +19,17 @@ module tpu_control
 
   output launch_t                launch_o,
   output logic                   running_o,
+  output logic                   idle_o,  // Nothing here changes until the host comes.
   input  logic                   halted_i,
   input  report_t                reports_i[UnitCount],
   input  logic                   bus_idle_i,
   input  logic [MemoryPorts-1:0] beats_read_i,
-  input  logic [MemoryPorts-1:0] beats_written_i
+  input  logic [MemoryPorts-1:0] beats_written_i,
+
+  output link_orders_t           link_orders_o,
+  input  logic                   links_awaited_i,
+  input  link_e                  faulty_link_i,
+  input  link_counts_t           link_counts_i[LinkCount]
 );
   function automatic logic [31:0] written(logic [31:0] old);
     logic [3:0][7:0] bytes = old;
@@ -36,13 +43,14 @@ module tpu_control
   events_t outcome, events;
   fault_report_t fault;
   logic [31:0] pc;
-  logic starts, busy, clears;
+  logic starts, busy, stalled, clears;
 
   assign command = write_i && 32'(write_offset_i) == CommandRegister ? command_t'(written('0)) : '0;
   assign clears = starts || !rst_ni;
 
   tpu_supervisor supervisor (
-    .clk_i, .rst_ni, .command_i(command), .reports_i, .halted_i, .bus_idle_i,
+    .clk_i, .rst_ni, .command_i(command), .reports_i, .halted_i, .bus_idle_i, .links_awaited_i, .faulty_link_i,
+    .stalled_o(stalled),
     .starts_o(starts), .running_o, .busy_o(busy), .outcome_o(outcome), .events_o(events), .fault_o(fault), .pc_o(pc)
   );
 
@@ -81,6 +89,10 @@ module tpu_control
   // ---- Writes ----
 
   events_t enabled_q, pending_q;
+  link_settings_t links_q;
+
+  assign link_orders_o = '{settings: links_q, starts: clears, running: running_o, stalled: stalled};
+  assign idle_o = !busy && !write_i && events == '0 && irq_o == ((pending_q & enabled_q) != '0);
 
   function automatic logic [31:0] page(logic [31:0] address);
     return address & ~(PageBytes - 1);
@@ -98,20 +110,26 @@ module tpu_control
         WindowAddressRegister: if (!busy) launch_o.window_address <= page(written(launch_o.window_address));
         WindowBytesRegister: if (!busy) launch_o.window_bytes <= written(launch_o.window_bytes);
         ArgumentRegister: launch_o.argument <= written(launch_o.argument);
+        LinksRegister: if (HasLinks && !busy) links_q <= written(links_q);
         default: ;
       endcase
     end
-    if (!rst_ni) {launch_o, enabled_q, pending_q, irq_o} <= '0;
+    if (!rst_ni) {launch_o, enabled_q, pending_q, irq_o, links_q} <= '0;
   end
 
   // ---- Reads ----
 
   function automatic logic [31:0] register_at(logic [31:0] offset);
     localparam int unsigned UnitBytes = 4 * 2 ** $bits(activity_e);
-    localparam int unsigned ActivitiesBytes = UnitBytes * UnitCount;  // They start at a multiple of this.
+    localparam int unsigned ActivitiesBytes = UnitBytes * 2 ** $bits(unit_e);  // They start at a multiple of this.
+    localparam int unsigned LinkCountersBytes = 4 * LinkCounterCount * LinkCount;  // Likewise.
+    unit_e unit = unit_e'(offset / UnitBytes);
     status_t status = '{busy: busy, done: outcome.done, faulted: outcome.faulted, marks_lost: marks_lost_q};
     if (offset / ActivitiesBytes == ActivitiesRegister / ActivitiesBytes) begin
-      return activity_cycles[offset%ActivitiesBytes/UnitBytes];
+      return 32'(unit) < UnitCount && PresentUnits[unit] ? activity_cycles[unit] : '0;
+    end
+    if (offset / LinkCountersBytes == LinkCountersRegister / LinkCountersBytes) begin
+      return link_counts_i[offset/4/LinkCounterCount%LinkCount][offset/4%LinkCounterCount];
     end
     for (int unsigned number = 0; number < ParameterCount; number++) begin
       if (offset == ParametersRegister + 4 * number) return Parameters[number];
@@ -127,6 +145,7 @@ module tpu_control
       WindowAddressRegister: return launch_o.window_address;
       WindowBytesRegister: return launch_o.window_bytes;
       ArgumentRegister: return launch_o.argument;
+      LinksRegister: return links_q;
       FaultRegister: return 32'(fault);
       ProgramCounterRegister: return pc;
       MarkUnitsRegister: return has_mark ? 32'(mark.units) : '0;

@@ -11,6 +11,9 @@ module tpu_supervisor
   input  report_t       reports_i[UnitCount],
   input  logic          halted_i,
   input  logic          bus_idle_i,
+  input  logic          links_awaited_i,
+  input  link_e         faulty_link_i,
+  output logic          stalled_o,    // No unit works.
   output logic          starts_o,
   output logic          running_o,
   output logic          busy_o,
@@ -27,7 +30,8 @@ module tpu_supervisor
   events_t ending_q;
 
   function automatic logic is_waiting(activity_e activity);
-    return activity == ActivityIdle || activity == ActivitySemaphore || activity == ActivityFifo;
+    return activity == ActivityIdle || activity == ActivitySemaphore || activity == ActivityFifo
+        || (HasLinks && activity == ActivityLink);
   endfunction
 
   assign busy_o = running_o || draining_q;
@@ -38,17 +42,20 @@ module tpu_supervisor
     if (running_o) begin
       automatic logic all_wait = 1'b1;
       automatic logic faulted = 32'(waiting_q) == DeadlockCycles;
-      automatic fault_report_t fault = '{cause: faulted ? FaultDeadlock : FaultNone, unit: UnitSequencer};
+      automatic fault_report_t fault = '{cause: faulted ? FaultDeadlock : FaultNone, unit: UnitSequencer, link: LinkEast};
       automatic logic [31:0] pc = reports_i[0].pc;
       for (int unsigned unit = 0; unit < UnitCount; unit++) begin
         all_wait &= is_waiting(reports_i[unit].activity);
         if (reports_i[unit].fault != FaultNone) begin
-          fault = '{cause: reports_i[unit].fault, unit: unit_e'(unit)};
+          fault = '{cause: reports_i[unit].fault, unit: unit_e'(unit), link: LinkEast};
+          if (HasLinks && fault.cause >= FaultLinkDead) fault.link = faulty_link_i;
           pc = reports_i[unit].pc;
           faulted = 1'b1;
         end
       end
-      waiting_q <= all_wait ? waiting_q + 1'b1 : '0;
+      stalled_o <= all_wait;
+      // While a neighbour could still end the wait, it is for the links to find a deadlock.
+      waiting_q <= all_wait && !links_awaited_i ? waiting_q + 1'b1 : '0;
       fault_o <= fault;
       pc_o <= pc;
       if (halted_i || faulted) begin
@@ -64,7 +71,7 @@ module tpu_supervisor
     if (starts_o || command_i.abort || !rst_ni) begin
       running_o <= rst_ni && starts_o;
       draining_q <= rst_ni && busy_o;
-      {ending_q, outcome_o, fault_o, waiting_q} <= '0;
+      {ending_q, outcome_o, fault_o, waiting_q, stalled_o} <= '0;
     end
     if (starts_o || !rst_ni) pc_o <= '0;
   end

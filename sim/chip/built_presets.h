@@ -4,9 +4,11 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "sim/chip/pins.h"
+#include "sw/support/error.h"
 
 namespace vtpu::sim {
 
@@ -18,6 +20,18 @@ using ChipMaker = std::unique_ptr<ClockedChip> (*)(std::optional<uint32_t> state
 inline std::map<std::string_view, ChipMaker>& BuiltPresets() {
   static std::map<std::string_view, ChipMaker> presets;
   return presets;
+}
+
+// Throws InputError if the preset's RTL is not in this build.
+inline ChipMaker MakerOf(std::string_view preset) {
+  const auto& built = BuiltPresets();
+  if (built.contains(preset)) return built.at(preset);
+  std::string names;
+  for (const auto& [name, maker] : built) names += fmt::format("{};", name);
+  throw InputError(
+      "this build has no RTL for the chip '{0}'; to add it, run: cmake --preset default "
+      "'-DVTPU_PRESETS={1}{0}' && make",
+      preset, names);
 }
 
 }  // namespace vtpu::sim

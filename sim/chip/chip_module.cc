@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -61,6 +62,7 @@ tlm::tlm_sync_enum ChipModule::BeginAccess(tlm::tlm_generic_payload& access, tlm
     register_master_.StartRead(access.get_address());
   }
   access_ = &access;
+  WakeAt(sc_core::sc_time_stamp().value() / period_.value());
   return tlm::TLM_ACCEPTED;
 }
 
@@ -73,24 +75,67 @@ void ChipModule::EndAccess(RegisterMaster::Answer answer, sc_time delay) {
   registers->nb_transport_bw(access, phase, delay);
 }
 
+void ChipModule::end_of_elaboration() {
+  pins_.links.tx_ready = (1 << links_out.size()) - 1;
+  for (auto& source : links_in) {
+    if (source.size() != 0) source->Announce([this](uint64_t cycle) { WakeAt(cycle); });
+  }
+}
+
 // Stops early when a register access ends, so that the host's next one does not wait for a quantum.
 void ChipModule::RunAhead() {
   const sc_time& start = sc_core::sc_time_stamp();
   sc_time now = start;
+  uint64_t cycle = start.value() / period_.value();
+  const auto next_multiple = [&](int of) { return cycle - (cycle % of) + of; };
+  const bool in_pod = latency_cycles_ != 0;
+  const uint64_t end =
+      std::min(next_multiple(quantum_cycles_), in_pod ? next_multiple(latency_cycles_) : UINT64_MAX);
+  asleep_since_.reset();
+  bool sleeps = false;
   std::optional<RegisterMaster::Answer> answer;
   if (chip_->probe().wants_memory()) chip_->probe().ReportMemory(memory_counters_());
   do {
     if (access_) answer = register_master_.Cycle(pins_.registers);
     MemoryPins* port = pins_.memory.data();
     for (MemoryBridge& bridge : bridges_) bridge.Cycle(*port++, now);
+    if (in_pod) MoveFlits(cycle);
     chip_->Tick(pins_);
     now += period_;
-    if (++cycle_of_quantum_ == quantum_cycles_) cycle_of_quantum_ = 0;
-  } while (cycle_of_quantum_ != 0 && !answer);
+    sleeps = in_pod && pins_.idle && !access_;
+  } while (++cycle != end && !answer && !sleeps);
 
   if (answer) EndAccess(*answer, now - start);
   interrupt.write(pins_.interrupt);
-  next_trigger(now - start);
+  sleeps ? Sleep(cycle) : next_trigger(now - start);
+}
+
+void ChipModule::MoveFlits(uint64_t cycle) {
+  LinkPins& pins = pins_.links;
+  pins.tx_ready = pins.rx_valid = 0;
+  for (size_t link = 0; link < links_out.size(); ++link) {
+    const bool bound = links_out[link].size() != 0;
+    if (bound && links_in[link]->Receive(cycle, pins.rx[link])) pins.rx_valid |= 1 << link;
+    if (bound && !links_out[link]->Ready(cycle)) continue;
+    pins.tx_ready |= 1 << link;
+    if (bound && (pins.tx_valid >> link & 1) != 0) links_out[link]->Send(cycle, pins.tx[link]);
+  }
+}
+
+void ChipModule::Sleep(uint64_t cycle) {
+  asleep_since_ = cycle;
+  next_trigger(wake_);
+  for (auto& source : links_in) {
+    if (source.size() == 0) continue;
+    if (const std::optional<uint64_t> arrival = source->next_arrival()) WakeAt(*arrival);
+  }
+}
+
+// Of several notifications, SystemC keeps the earliest.
+void ChipModule::WakeAt(uint64_t cycle) {
+  if (!asleep_since_) return;
+  const uint64_t time = std::max(cycle, *asleep_since_) * period_.value();
+  wake_.notify(sc_time::from_value(time) - sc_core::sc_time_stamp());
 }
 
 }  // namespace vtpu::sim

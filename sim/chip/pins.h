@@ -10,8 +10,11 @@ namespace vtpu::sim {
 
 inline constexpr int kMaxMemoryPorts = 8;
 inline constexpr int kMaxBeatBytes = 128;
+inline constexpr int kFlitFramingBytes = 10;  // The header and the CRC.
+inline constexpr int kMaxFlitBytes = 64 + kFlitFramingBytes;
 
 using BeatBytes = std::array<uint8_t, kMaxBeatBytes>;
+using FlitBytes = std::array<uint8_t, kMaxFlitBytes>;
 
 enum class AxiStatus : uint8_t { kOkay = 0, kSlaveError = 2, kDecodeError = 3 };
 
@@ -71,9 +74,21 @@ struct RegisterPins {
   uint32_t r_data = 0;
 };
 
+// The four links. Bit l of a mask is link l's, and only a valid flit has meaning.
+struct LinkPins {
+  // From the chip.
+  uint8_t tx_valid = 0;
+  std::array<FlitBytes, isa::kNames<isa::Link>.size()> tx{};
+  // To the chip.
+  uint8_t tx_ready = 0, rx_valid = 0;
+  std::array<FlitBytes, isa::kNames<isa::Link>.size()> rx{};
+};
+
 struct Pins {
   bool reset = false;
   bool interrupt = false;
+  bool idle = false;
+  LinkPins links;
   RegisterPins registers;
   std::array<MemoryPins, kMaxMemoryPorts> memory;
 };

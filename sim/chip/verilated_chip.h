@@ -55,6 +55,7 @@ class VerilatedChip final : public ClockedChip {
     Model& chip = *model_;
     chip.rst_ni = !pins.reset;
     Drive(chip, pins.registers);
+    Drive(chip, pins.links);
     for (int port = 0; port < kPorts; ++port) Drive(chip, port, pins.memory[port]);
     WaveRecorder* const recorder = probe().BeginTick();
     if (recorder) {
@@ -68,7 +69,9 @@ class VerilatedChip final : public ClockedChip {
     chip.eval();
     probe().EndTick();
     pins.interrupt = chip.irq_o;
+    pins.idle = chip.idle_o;
     Sample(chip, pins.registers);
+    Sample(chip, pins.links);
     for (int port = 0; port < kPorts; ++port) Sample(chip, port, pins.memory[port]);
   }
 
@@ -77,7 +80,8 @@ class VerilatedChip final : public ClockedChip {
   static constexpr size_t kAddressBytes = 4;
   static constexpr int kPorts = sizeof(Model::m_axi_araddr) / kAddressBytes;
   static constexpr int kPortBytes = std::bit_floor(sizeof(Model::m_axi_rdata) / kPorts);
-  static_assert(kPorts <= kMaxMemoryPorts && kPortBytes <= kMaxBeatBytes);
+  static constexpr int kFlitBytes = sizeof(Model::link_tx_o) / isa::kNames<isa::Link>.size();
+  static_assert(kPorts <= kMaxMemoryPorts && kPortBytes <= kMaxBeatBytes && kFlitBytes <= kMaxFlitBytes);
   static_assert(std::endian::native == std::endian::little, "wide signals are copied as bytes");
 
   // One port's part of a narrow signal.
@@ -123,6 +127,23 @@ class VerilatedChip final : public ClockedChip {
     pins.r_valid = chip.s_axil_rvalid;
     pins.r_status = AxiStatus{chip.s_axil_rresp};
     pins.r_data = chip.s_axil_rdata;
+  }
+
+  static void Drive(Model& chip, const LinkPins& pins) {
+    chip.link_tx_ready_i = pins.tx_ready;
+    chip.link_rx_valid_i = pins.rx_valid;
+    for (unsigned links = pins.rx_valid; links != 0; links &= links - 1) {
+      const int link = std::countr_zero(links);
+      std::memcpy(Bytes(chip.link_rx_i) + link * kFlitBytes, pins.rx[link].data(), kFlitBytes);
+    }
+  }
+
+  static void Sample(Model& chip, LinkPins& pins) {
+    pins.tx_valid = chip.link_tx_valid_o;
+    for (unsigned links = pins.tx_valid; links != 0; links &= links - 1) {
+      const int link = std::countr_zero(links);
+      std::memcpy(pins.tx[link].data(), Bytes(chip.link_tx_o) + link * kFlitBytes, kFlitBytes);
+    }
   }
 
   static void Drive(Model& chip, int port, const MemoryPins& pins) {

@@ -23,11 +23,18 @@ inline constexpr int kMostWatchedArray = 8;
 struct UnitState {
   isa::Activity activity = isa::Activity::kIdle;
   // Bit u: the next instruction lacks a signal from unit u, or a finished one has no room to signal it.
-  uint8_t waits_for = 0;
+  uint16_t waits_for = 0;
+};
+
+// What leaves on a link.
+struct LinkState {
+  uint8_t bytes = 0;  // Of payload, whole flits.
+  bool repeats = false;
 };
 
 struct ChipState {
   std::array<UnitState, isa::kNames<isa::Unit>.size()> units;
+  std::array<LinkState, isa::kNames<isa::Link>.size()> links;
   uint32_t bytes_read = 0;  // Over the AXI ports in this cycle.
   uint32_t bytes_written = 0;
   bool float_matrix = false;  // The MXU is in BF16 mode.

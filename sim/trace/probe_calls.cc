@@ -44,7 +44,7 @@ void vtpu_probe_label(uint32_t* text, int* layer) {
 }
 
 void vtpu_probe_unit(unsigned unit, unsigned activity, unsigned waits_for) {
-  Probe::active->state().units[unit] = {static_cast<Activity>(activity), static_cast<uint8_t>(waits_for)};
+  Probe::active->state().units[unit] = {static_cast<Activity>(activity), static_cast<uint16_t>(waits_for)};
 }
 
 void vtpu_probe_start(unsigned unit, unsigned word) {
@@ -53,6 +53,10 @@ void vtpu_probe_start(unsigned unit, unsigned word) {
 
 void vtpu_probe_finish(unsigned unit) {
   Probe::active->Tell(&ChipObserver::OnFinish, static_cast<Unit>(unit));
+}
+
+void vtpu_probe_link(unsigned link, unsigned bytes, uint8_t repeats) {
+  Probe::active->state().links[link] = {static_cast<uint8_t>(bytes), bytes != 0 && repeats != 0};
 }
 
 void vtpu_probe_chip(unsigned bytes_read, unsigned bytes_written, uint8_t float_matrix,

@@ -228,11 +228,35 @@ class Layout {
     traces_.Add("sends a beat", Show::kBit, "core.store.g_port[0].mover.beat_valid_o");
   }
 
+  void Send() {
+    if (!traces_.Has("core.g_links.send.reader.valid_i")) return;
+    Reader("core.g_links.send.reader");
+    Links({{"sends a flit", "takes"}, {"again", "repeats"}, {"times out", "times_out_q"}});
+  }
+
+  void Receive() {
+    if (!traces_.Has("core.g_links.send.reader.valid_i")) return;
+    Links({{"hears a flit", "heard_q"}, {"rejects one", "rejected_q"}, {"holds a parcel", "arrived_o"}});
+    Writer("core.g_links.receive.writer");
+  }
+
+  // Takes labels, and the names of one-bit signals.
+  void Links(std::initializer_list<std::pair<const char*, const char*>> signals) {
+    for (int link = 0; const std::string_view name : isa::kNames<isa::Link>) {
+      for (const auto& [label, signal] : signals) {
+        traces_.Add(fmt::format("{} {}", name, label), Show::kBit,
+                    fmt::format("g_links.ici.g_link[{}].link.{}", link, signal));
+      }
+      ++link;
+    }
+  }
+
   static constexpr std::array kUnits = {
       std::pair(Unit::kSequencer, &Layout::Sequencer), std::pair(Unit::kLoad, &Layout::Load),
       std::pair(Unit::kWeights, &Layout::Weights),     std::pair(Unit::kMatrix, &Layout::Matrix),
       std::pair(Unit::kActivate, &Layout::Activate),   std::pair(Unit::kVector, &Layout::Vector),
       std::pair(Unit::kTranspose, &Layout::Transpose), std::pair(Unit::kStore, &Layout::Store),
+      std::pair(Unit::kSend, &Layout::Send),           std::pair(Unit::kReceive, &Layout::Receive),
   };
 
   Traces traces_;

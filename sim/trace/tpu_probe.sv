@@ -28,6 +28,7 @@ module tpu_probe
   import "DPI-C" function void vtpu_probe_finish(int unsigned unit);
   import "DPI-C" function void vtpu_probe_chip(int unsigned bytes_read, int unsigned bytes_written,
                                                bit float_matrix, bit float_vector);
+  import "DPI-C" function void vtpu_probe_link(int unsigned link, int unsigned bytes, bit repeats);
   import "DPI-C" function void vtpu_probe_read(int unsigned unit, int unsigned row, int unsigned low, int unsigned high);
   import "DPI-C" function void vtpu_probe_write(int unsigned unit, int unsigned row, int unsigned low, int unsigned high,
                                                 bit [8*RowBytes-1:0] bytes);
@@ -97,8 +98,30 @@ module tpu_probe
     vtpu_probe_write(32'(unit), 32'(signed'(span.address)), 32'(span.low), 32'(span.high), row);
   endfunction
 
+  `define VTPU_LINK(l) \
+    vtpu_probe_link(l, g_links.ici.g_link[l].link.takes ? LinkBytes : 0, g_links.ici.g_link[l].link.repeats);
+
+  if (HasLinks) begin : g_ici
+    function automatic void report_units();
+      `VTPU_UNIT(8) `VTPU_UNIT(9) `VTPU_LINK(0) `VTPU_LINK(1) `VTPU_LINK(2) `VTPU_LINK(3)
+    endfunction
+
+    function automatic void report_accesses();
+      `VTPU_READ(UnitSend, core.g_links.send.reader)
+      `VTPU_WRITE(UnitReceive, core.g_links.receive.writer)
+    endfunction
+  end else begin : g_ici
+    function automatic void report_units();
+      `VTPU_UNIT(8) `VTPU_UNIT(9)
+    endfunction
+
+    function automatic void report_accesses();
+    endfunction
+  end
+
   function automatic void report_units();
     `VTPU_UNIT(0) `VTPU_UNIT(1) `VTPU_UNIT(2) `VTPU_UNIT(3) `VTPU_UNIT(4) `VTPU_UNIT(5) `VTPU_UNIT(6) `VTPU_UNIT(7)
+    g_ici.report_units();
     vtpu_probe_chip(PortBytes * $countones(control.beats_read_i), PortBytes * $countones(control.beats_written_i),
                     core.matrix.mode_q.is_float, core.vector.lanes.alu.valid_i && core.vector.lanes.alu.op_i >= VectorOpFadd);
   endfunction
@@ -125,6 +148,7 @@ module tpu_probe
     `VTPU_WRITE(UnitLoad, core.load.g_port[0].mover.writer)
     if (MemoryPorts > 1) `VTPU_WRITE(UnitLoad, core.load.g_port[MemoryPorts-1].mover.writer)
     g_transposer.report_accesses();
+    g_ici.report_accesses();
     if (core.sequencer.access_done) begin
       if (core.sequencer.access.writes_i) begin
         vtpu_probe_write(0, core.sequencer.access.address_i, 0, 4, core.sequencer.write_data_o);
@@ -138,6 +162,7 @@ module tpu_probe
   endfunction
 
   `undef VTPU_UNIT
+  `undef VTPU_LINK
   `undef VTPU_READ
   `undef VTPU_WRITE
 

@@ -1,6 +1,5 @@
 // `vtpu bench`.
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 
@@ -11,18 +10,13 @@
 #include "sw/cli/table.h"
 #include "sw/compiler/compiler.h"
 #include "sw/runtime/files.h"
+#include "sw/runtime/processes.h"
 #include "sw/support/error.h"
 
 namespace vtpu::cli {
 namespace {
 
 using bench::Workload;
-
-uint64_t PeakMegabytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss * 1024 / 1'000'000;
-}
 
 std::vector<Workload> Chosen(const BenchOptions& options) {
   std::vector<Workload> workloads = bench::Workloads(options.size);

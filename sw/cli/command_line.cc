@@ -5,6 +5,7 @@
 
 #include "sw/cli/commands.h"
 #include "sw/cli/options.h"
+#include "sw/cli/pod.h"
 #include "sw/support/error.h"
 
 namespace vtpu::cli {
@@ -129,14 +130,15 @@ ExitStatus ParseAndRun(int argc, char** argv) {
                  "Simulates this many samples at once. Otherwise one on each core")
       ->transform(Between(1));
   AddRunOptions(run, run_options);
-  run.callback([&] { status = RunModel(model, run_options); });
+  run.callback([&] { status = OnHostRank(run_options.pod, [&] { return RunModel(model, run_options); }); });
 
   CLI::App& matmul = *app.add_subcommand("matmul", "Multiplies two matrices: int8, or float32 in BF16");
   matmul.add_option("A", a, "An M x K matrix in a .npy file")->required();
   matmul.add_option("B", b, "A K x N matrix in a .npy file")->required();
   AddPrecision(matmul, run_options.model);
   AddRunOptions(matmul, run_options);
-  matmul.callback([&] { status = RunMatMul(a, b, run_options); });
+  matmul.callback(
+      [&] { status = OnHostRank(run_options.pod, [&] { return RunMatMul(a, b, run_options); }); });
 
   FileOptions file_options;
   AddFileCommands(app, file_options);
@@ -161,7 +163,17 @@ ExitStatus ParseAndRun(int argc, char** argv) {
   bench.add_option("--size", bench_options.size, "Of the square products on edge. The others grow with it")
       ->capture_default_str()
       ->transform(Between<int64_t>(1, 4096));
-  bench.callback([&] { status = RunBench(bench_options); });
+  CLI::Option* const chips = AddPodOptions(bench, bench_options.pod, {"--models", "--size"});
+  chips->description("Measures the collectives instead, on a pod such as 4x2");
+  AddChip(bench, bench_options.chip)->needs(chips);
+  bench.add_option("--bytes", bench_options.bytes, "The sizes of the collectives")
+      ->capture_default_str()
+      ->transform(Between<int64_t>(1, 1 << 30))
+      ->needs(chips);
+  bench.callback([&] {
+    const auto action = bench_options.pod.chips ? RunCollectives : RunBench;
+    status = OnHostRank(bench_options.pod, [&] { return action(bench_options); });
+  });
 
   try {
     app.parse(argc, argv);

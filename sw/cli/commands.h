@@ -8,7 +8,7 @@
 
 #include "sim/board/virtual_board.h"
 #include "sw/compiler/compiler.h"
-#include "sw/driver/open_device.h"
+#include "sw/driver/open_pod.h"
 #include "sw/runtime/compare.h"
 #include "sw/runtime/pictures.h"
 
@@ -33,6 +33,16 @@ struct WaveOptions {
   std::optional<std::string> layer;
   std::optional<int64_t> sample;
   std::optional<uint64_t> before_fault;
+};
+
+struct PodFlags {
+  std::optional<std::string> chips;  // XxY
+  std::optional<std::string> topology;
+  sim::LinkOptions links;
+  std::vector<std::string> dead_links;  // Each is CHIP:LINK.
+  bool sets_links = false;
+  int watched_chip = 0;
+  sim::Ranks* ranks = nullptr;  // Under mpirun.
 };
 
 // How a model becomes a program, and files its inputs.
@@ -65,6 +75,7 @@ struct RunOptions {
   std::optional<uint32_t> stress_seed;
   std::optional<uint64_t> max_cycles;
   std::optional<double> timeout_seconds;
+  PodFlags pod;
 };
 
 ExitStatus RunModel(const std::string& path, const RunOptions& options);
@@ -102,8 +113,14 @@ struct BenchOptions {
   std::vector<std::string> models;  // Folders.
   std::vector<std::string> only;
   int64_t size = 1024;
+
+  // Of the collectives, which run in place of the rest.
+  PodFlags pod;
+  std::optional<std::string> chip;
+  std::vector<int64_t> bytes = {4, 1 << 16, 1 << 20};
 };
 
 ExitStatus RunBench(const BenchOptions& options);
+ExitStatus RunCollectives(const BenchOptions& options);
 
 }  // namespace vtpu::cli

@@ -153,7 +153,7 @@ class DumpInspector final : public Inspector {
     options.max_cycles.reset();
     options.timeout_seconds.reset();
     try {
-      return RunJob(job, options, {})
+      return RunJob(job, options, {sim::Watchers{}})
           .value()
           .outputs;  // NOLINT(bugprone-unchecked-optional-access): it is never cut short.
     } catch (const DeviceError& error) {

@@ -41,7 +41,7 @@ void PrintPorts(std::string_view kind, const std::vector<isa::Port>& ports) {
 void PrintProgram(const isa::Program& program) {
   uint64_t constant_bytes = 0;
   for (const isa::Segment& segment : program.data) constant_bytes += segment.bytes.size();
-  PrintLayers(program, {}, stdout);
+  PrintLayers(program.layers, {}, 1, program.chip, stdout);
   PrintPorts("Input", program.inputs);
   PrintPorts("Output", program.outputs);
   fmt::print("Runs on {}: {} MACs, {} words, {} bytes of constants in a window of {}\n",

@@ -1,6 +1,7 @@
 #include "sw/cli/job.h"
 
 #include "sw/cli/progress_line.h"
+#include "sw/runtime/pod_executable.h"
 #include "sw/runtime/processes.h"
 
 namespace vtpu::cli {
@@ -22,26 +23,54 @@ std::optional<int> Jobs(const Job& job, const RunOptions& options, const sim::Wa
   return options.jobs.value_or(UsableCores());
 }
 
-}  // namespace
+Deadline WithLimits(Deadline deadline, const RunOptions& options) {
+  if (options.max_cycles) deadline.cycles = *options.max_cycles;
+  if (options.timeout_seconds) deadline.host_time.emplace(*options.timeout_seconds);
+  return deadline;
+}
 
-std::optional<RunResult> RunJob(const Job& job, const RunOptions& options, const sim::Watchers& watchers,
-                                const std::function<bool(const Progress&)>& enough) {
+using ProgressObserver = std::function<void(const Progress&)>;
+
+RunResult RunOnChip(const Job& job, const RunOptions& options, const sim::Watchers& watchers,
+                    const ProgressObserver& observer) {
   DeviceOptions device_options = job.device;
   device_options.watchers = watchers;
   Device device = OpenDevice(device_options);
   Executable executable = Upload(device, job.program);
+  return RunSamples(executable, job.inputs,
+                    {options.limit, WithLimits(DefaultDeadline(job.program), options), observer,
+                     Jobs(job, options, watchers)});
+}
 
-  Deadline deadline = DefaultDeadline(job.program);
-  if (options.max_cycles) deadline.cycles = *options.max_cycles;
-  if (options.timeout_seconds) deadline.host_time.emplace(*options.timeout_seconds);
+RunResult RunOnPod(const Job& job, const PodOptions& pod_options, const RunOptions& options,
+                   const std::vector<sim::Watchers>& watchers, const ProgressObserver& observer) {
+  Pod pod = OpenPod(job.device, pod_options, watchers);
+  PodExecutable executable(pod, job.product ? std::span(job.shards) : std::span(&job.program, 1));
+  const Deadline deadline = WithLimits(executable.DefaultPodDeadline(), options);
+  if (!job.product)
+    return SpreadSamples(executable, job.inputs, job.samples, {.deadline = deadline, .observer = observer});
+
+  std::vector<std::vector<Tensor>> inputs(job.shards.size());
+  for (int chip = 0; std::vector<Tensor> & own : inputs) own = {job.product->InputOf(chip++)};
+  PodResult result = executable.Run(inputs, deadline,
+                                    [&](uint64_t cycles) { observer({0, 1, cycles, pod.counts_cycles()}); });
+  result.profile.samples = 1;
+  return {{job.product->Join(result.outputs)}, std::move(result.profile)};
+}
+
+}  // namespace
+
+std::optional<RunResult> RunJob(const Job& job, const RunOptions& options,
+                                const std::vector<sim::Watchers>& watchers,
+                                const std::function<bool(const Progress&)>& enough) {
   ProgressLine line;
   const auto observer = [&](const Progress& progress) {
     line.Show(progress);
     if (enough && enough(progress)) throw Enough();
   };
   try {
-    return RunSamples(executable, job.inputs,
-                      {options.limit, deadline, observer, Jobs(job, options, watchers)});
+    return job.pod ? RunOnPod(job, *job.pod, options, watchers, observer)
+                   : RunOnChip(job, options, watchers[0], observer);
   } catch (const Enough&) {
     return std::nullopt;
   } catch (const Timeout& timeout) {
@@ -54,6 +83,10 @@ void RequireRtl(const Job& job, std::string_view option) {
   if (job.device.backend != Backend::kRtl) {
     throw InputError("{} looks inside the RTL, so it cannot be used with --backend {}", option,
                      Name(job.device.backend));
+  }
+  if (job.pod && job.pod->ranks != nullptr) {
+    throw InputError("{} looks inside the RTL, so use it without mpirun, which gives the same cycles",
+                     option);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "sw/cli/board.h"
 #include "sw/cli/commands.h"
 #include "sw/cli/destinations.h"
+#include "sw/compiler/matmul_graph.h"
 #include "sw/runtime/samples.h"
 
 namespace vtpu::cli {
@@ -22,11 +23,23 @@ struct Job {
   int64_t samples = 0;  // Those that will run.
   std::optional<FoundBoard> board;
   std::optional<graph::Graph> graph;  // Of a model, if --dump needs it.
+
+  std::optional<PodOptions> pod;
+  int watched_chip = 0;
+  // With a product that is spread over the pod, each chip has its own program, and `program` is the watched
+  // one's, with the whole product as its output.
+  std::optional<ShardedMatMul> product;
+  std::vector<isa::Program> shards;
+
+  isa::PodShape shape() const { return pod ? pod->shape : isa::PodShape{}; }
+  const isa::Program& ProgramOf(int chip) const { return shards.empty() ? program : shards.at(chip); }
 };
 
 // Runs the job on a new device, and shows progress on a terminal. Runs are deterministic, so a job may be run
-// again to see more of it. `enough` is asked now and then, and can end the run early, with no result.
-std::optional<RunResult> RunJob(const Job& job, const RunOptions& options, const sim::Watchers& watchers,
+// again to see more of it. `enough` is asked now and then, and can end the run early, with no result. There
+// are watchers for each chip.
+std::optional<RunResult> RunJob(const Job& job, const RunOptions& options,
+                                const std::vector<sim::Watchers>& watchers,
                                 const std::function<bool(const Progress&)>& enough = {});
 
 // One of the options that look inside a run. Its constructor checks the options and adds its files to the
@@ -36,6 +49,7 @@ class Inspector {
   virtual ~Inspector() = default;
 
   virtual void Watch(sim::Watchers& /*watchers*/) {}
+  virtual void WatchChips(std::vector<sim::Watchers>& chips, int watched) { Watch(chips[watched]); }
 
   // After the run: writes its files, which the caller commits. `result` is null if the chip faulted or timed
   // out.
@@ -47,7 +61,7 @@ class Inspector {
 
 using Inspectors = std::vector<std::unique_ptr<Inspector>>;
 
-// Throws InputError if the job does not run on the RTL.
+// Throws InputError if the job does not run on the RTL, in this process.
 void RequireRtl(const Job& job, std::string_view option);
 
 }  // namespace vtpu::cli

@@ -29,8 +29,41 @@ void AddWaveOptions(CLI::App& command, WaveOptions& options) {
 
 }  // namespace
 
-void AddChip(CLI::App& command, std::optional<std::string>& chip) {
-  command.add_option("--chip", chip, "The preset. Otherwise the one that the program names, or edge")
+CLI::Option* AddPodOptions(CLI::App& command, PodFlags& options, std::initializer_list<const char*> others) {
+  CLI::Option_group& group = *command.add_option_group("Pods");
+  CLI::Option* const chips =
+      group.add_option("--chips", options.chips, "Runs on a pod of so many chips, such as 4x2")
+          ->type_name("XxY");
+  for (const char* other : others) {
+    if (CLI::Option* const option = command.get_option_no_throw(other)) chips->excludes(option);
+  }
+  group.add_option("--topology", options.topology, "Otherwise a torus, which on one axis is a ring")
+      ->check(CLI::IsMember({"ring", "mesh", "torus"}))
+      ->needs(chips);
+  sim::LinkOptions& links = options.links;
+  for (CLI::Option* option :
+       {group.add_option("--link-latency", links.latency, "From one chip to the next. Otherwise 32")
+            ->type_name("CYCLES")
+            ->transform(Between(1, sim::LinkOptions::kLongestLatency)),
+        group
+            .add_option("--link-bandwidth", links.bandwidth,
+                        "A cycle, each way. Otherwise all that the chip gives")
+            ->type_name("BYTES")
+            ->transform(Between(0.0)),
+        group.add_option("--link-errors", links.error_rate, "That a flit is corrupted or lost")
+            ->type_name("CHANCE")
+            ->transform(Between(0.0, 1.0)),
+        group.add_option("--link-seed", links.seed, "Of those errors")->transform(Between<uint32_t>(0)),
+        group.add_option("--dead-link", options.dead_links, "Loses every flit on a link, such as 3:north")
+            ->type_name("CHIP:LINK")
+            ->allow_extra_args(false)}) {
+    option->needs(chips)->each([&options](const std::string& /*value*/) { options.sets_links = true; });
+  }
+  return chips;
+}
+
+CLI::Option* AddChip(CLI::App& command, std::optional<std::string>& chip) {
+  return command.add_option("--chip", chip, "The preset. Otherwise the one that the program names, or edge")
       ->type_name("PRESET");
 }
 
@@ -133,6 +166,12 @@ void AddRunOptions(CLI::App& command, RunOptions& options) {
   command.add_option("--dump", options.dump, "Writes every tensor of the model as .npy")->type_name("FOLDER");
   AddPortOptions(command, options.port, {"--chip", "--memory", "--stress"});
   AddWaveOptions(command, options.wave);
+  CLI::Option* const chips = AddPodOptions(command, options.pod, {"--port", "--compare", "--dump", "--jobs"});
+  command.get_option_group("Pods")
+      ->add_option("--watch-chip", options.pod.watched_chip,
+                   "For --wave and the report's page. Otherwise chip 0")
+      ->transform(Between(0))
+      ->needs(chips);
 }
 
 }  // namespace vtpu::cli

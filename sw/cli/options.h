@@ -30,9 +30,11 @@ CLI::Validator Between(Number least, Number most = std::numeric_limits<Number>::
   return {check, ""};
 }
 
-void AddChip(CLI::App& command, std::optional<std::string>& chip);
+CLI::Option* AddChip(CLI::App& command, std::optional<std::string>& chip);
 // The other options choose what a board has already, so --port rules them out. Returns --port.
 CLI::Option* AddPortOptions(CLI::App& command, BoardPort& port, std::initializer_list<const char*> others);
+// Returns --chips, which rules out those of the others that the command has.
+CLI::Option* AddPodOptions(CLI::App& command, PodFlags& options, std::initializer_list<const char*> others);
 void AddPrecision(CLI::App& command, ModelOptions& options);
 void AddModelOptions(CLI::App& command, ModelOptions& options, const char* input_help);
 void AddPictureOptions(CLI::App& command, PictureOptions& options);

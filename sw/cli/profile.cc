@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <strings.h>
 
+#include <deque>
+
 #include "sw/cli/report.h"
 #include "sw/cli/table.h"
 #include "sw/profile/page.h"
@@ -14,12 +16,21 @@ namespace {
 
 class TimelineInspector final : public Inspector {
  public:
-  TimelineInspector(const Job& job, OutputFile& file) : job_(job), file_(file), recorder_(job.program) {}
+  TimelineInspector(const Job& job, OutputFile& file) : job_(job), file_(file) {}
 
-  void Watch(sim::Watchers& watchers) override { watchers.observers.push_back(&recorder_); }
+  void WatchChips(std::vector<sim::Watchers>& chips, int /*watched*/) override {
+    const auto clock = std::make_shared<profile::SampleClock>();
+    for (int chip = 0; sim::Watchers & watchers : chips) {
+      watchers.observers.push_back(&recorders_.emplace_back(job_.ProgramOf(chip++), clock));
+    }
+  }
 
   void Write(const RunResult* /*result*/) override {
-    dropped_ = WriteTimeline(recorder_.Finish(), job_.program, job_.device.memory, file_);
+    std::vector<profile::ChipTimeline> chips;
+    chips.reserve(recorders_.size());
+    for (int chip = 0; profile::TimelineRecorder & recorder : recorders_)
+      chips.push_back({recorder.Finish(), job_.ProgramOf(chip++)});
+    dropped_ = WriteTimeline(chips, job_.shape(), job_.device.memory, file_);
   }
 
   ExitStatus Print(std::FILE* console) const override {
@@ -33,7 +44,7 @@ class TimelineInspector final : public Inspector {
  private:
   const Job& job_;
   OutputFile& file_;
-  profile::TimelineRecorder recorder_;
+  std::deque<profile::TimelineRecorder> recorders_;
   uint64_t dropped_ = 0;
 };
 
@@ -64,16 +75,20 @@ class ReportInspector final : public Inspector {
 
   void Write(const RunResult* result) override {
     const profile::Measurements measured = profiler_ ? profiler_->Result() : profile::Measurements();
-    const profile::Conditions conditions = {.title = job_.sources.front().filename(),
-                                            .chip = job_.program.chip,
-                                            .memory = job_.device.memory,
-                                            .stressed = job_.device.stress_seed.has_value(),
-                                            .cut_short = result == nullptr};
+    profile::Conditions conditions = {.title = job_.sources.front().filename(),
+                                      .chip = job_.program.chip,
+                                      .memory = job_.device.memory,
+                                      .stressed = job_.device.stress_seed.has_value(),
+                                      .cut_short = result == nullptr,
+                                      .pod = job_.shape(),
+                                      .watched_chip = job_.watched_chip};
+    for (const Profile& chip : result ? result->profile.chips : std::vector<Profile>{})
+      conditions.chips.push_back(chip.counters);
     for (OutputFile* page : pages_) page->Write(ToHtml(measured, conditions));
     if (!result) return;
     for (OutputFile* file : json_files_) {
-      file->Write(
-          ToJson({job_.program, job_.device, result->profile, job_.board}, profiler_ ? &measured : nullptr));
+      // The profiler has seen only one chip of a pod.
+      file->Write(ToJson({job_, result->profile}, profiler_ && !job_.pod ? &measured : nullptr));
     }
   }
 

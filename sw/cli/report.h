@@ -3,9 +3,9 @@
 
 #include <cstdio>
 #include <string>
+#include <vector>
 
-#include "sw/cli/board.h"
-#include "sw/driver/open_device.h"
+#include "sw/cli/job.h"
 #include "sw/runtime/profile.h"
 
 namespace vtpu::profile {
@@ -15,14 +15,22 @@ struct Measurements;
 namespace vtpu::cli {
 
 struct Report {
-  const isa::Program& program;
-  const DeviceOptions& device;
+  const Job& job;
   const Profile& profile;
-  const std::optional<FoundBoard>& board;
+
+  // How often each chip ran its program.
+  std::vector<int64_t> Runs() const;
+  // These cover all runs on all chips.
+  int64_t Macs() const;
+  std::vector<isa::Layer> Layers() const;
+  double Utilization() const;
 };
 
-// One row for each layer, as the mean of the samples. Cycles are left out if the profile has none.
-void PrintLayers(const isa::Program& program, const Profile& profile, std::FILE* console);
+// One row for each layer, as the mean of the runs. Cycles are left out if the profile has none.
+void PrintLayers(const Report& report, std::FILE* console);
+// The same from the totals of so many runs.
+void PrintLayers(const std::vector<isa::Layer>& layers, const std::vector<uint64_t>& layer_cycles,
+                 int64_t runs, const isa::ChipConfig& chip, std::FILE* console);
 
 void PrintSummary(const Report& report, std::FILE* console);
 

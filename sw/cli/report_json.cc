@@ -16,23 +16,24 @@ Json Causes(const profile::Account& account) {
   return causes;
 }
 
-Json Layers(const isa::Program& program, const Profile& profile, const profile::Measurements* measured) {
+Json Layers(const Report& report, const profile::Measurements* measured) {
+  const Profile& profile = report.profile;
+  const std::vector<isa::Layer> totals = report.Layers();
   Json layers = Json::array();
-  for (size_t i = 0; i < program.layers.size(); ++i) {
-    const isa::Layer& layer = program.layers[i];
-    const int64_t macs = layer.macs * profile.samples;
+  for (size_t i = 0; i < totals.size(); ++i) {
+    const isa::Layer& layer = totals[i];
     Json cycles, utilization, causes;
     if (!profile.layer_cycles.empty()) {
       cycles = profile.layer_cycles[i];
-      utilization = MxuUtilization(macs, profile.layer_cycles[i], program.chip);
+      utilization = MxuUtilization(layer.macs, profile.layer_cycles[i], report.job.program.chip);
       if (measured) causes = Causes(measured->accounts[i]);
     }
     layers.push_back({{"name", layer.name},
                       {"operator", layer.op},
                       {"cycles", cycles},
-                      {"macs", macs},
+                      {"macs", layer.macs},
                       {"mxu_utilization", utilization},
-                      {"memory_bytes", layer.memory_bytes * profile.samples},
+                      {"memory_bytes", layer.memory_bytes},
                       {"causes", causes}});
   }
   return layers;
@@ -59,29 +60,63 @@ Json BoardOf(const Profile& profile, const BoardFacts& facts) {
           {"retries", profile.retries}};
 }
 
+Json Links(const isa::PodShape& pod, int chip, const Counters& counters) {
+  Json links = Json::object();
+  for (const isa::Link link : isa::kLinks) {
+    const std::optional<int> neighbour = pod.Neighbour(chip, link);
+    if (!neighbour) continue;
+    Json& own = links[std::string(Name(link))] = {{"to", *neighbour}};
+    for (int i = 0; const std::string_view name : isa::kNames<isa::LinkCounter>) {
+      own[std::string(name)] = counters.Of(link, static_cast<isa::LinkCounter>(i++));
+    }
+  }
+  return links;
+}
+
+Json PodOf(const Report& report, const PodOptions& pod) {
+  const auto counted = [&](const Json& value) { return report.profile.timed ? value : Json(); };
+  Json chips = Json::array();
+  for (int chip = 0; chip < pod.shape.chips(); ++chip) {
+    const Profile& own = report.profile.chips[chip];
+    chips.push_back({{"x", pod.shape.Position(chip, isa::Axis::kX)},
+                     {"y", pod.shape.Position(chip, isa::Axis::kY)},
+                     {"runs", own.samples},
+                     {"cycles", counted(own.counters.cycles)},
+                     {"macs", report.job.ProgramOf(chip).macs * own.samples},
+                     {"bytes_read", counted(own.counters.bytes_read)},
+                     {"bytes_written", counted(own.counters.bytes_written)},
+                     {"links", counted(Links(pod.shape, chip, own.counters))},
+                     {"units", counted(Units(own.counters))}});
+  }
+  return {{"shape", ToString(pod.shape)},
+          {"ranks", pod.ranks != nullptr ? pod.ranks->size() : 1},
+          {"chips", chips}};
+}
+
 }  // namespace
 
 std::string ToJson(const Report& report, const profile::Measurements* measured) {
+  const Job& job = report.job;
   const Profile& profile = report.profile;
   const Counters& counters = profile.counters;
-  const int64_t macs = report.program.macs * profile.samples;
   const auto counted = [&](const Json& value) { return profile.timed ? value : Json(); };
   const Json json = {
-      {"chip", report.device.chip},
-      {"backend", Name(report.device.backend)},
+      {"chip", job.device.chip},
+      {"backend", Name(job.device.backend)},
       {"samples", profile.samples},
       {"cycles", counted(counters.cycles)},
-      {"macs", macs},
-      {"mxu_utilization", counted(MxuUtilization(macs, counters.cycles, report.program.chip))},
+      {"macs", report.Macs()},
+      {"mxu_utilization", counted(report.Utilization())},
       {"memory_bytes", counted(counters.bytes_read + counters.bytes_written)},
       {"bytes_read", counted(counters.bytes_read)},
       {"bytes_written", counted(counters.bytes_written)},
-      {"simulation_seconds", report.board ? Json() : Json(profile.host_seconds)},
+      {"simulation_seconds", job.board ? Json() : Json(profile.host_seconds)},
       {"jobs", profile.jobs},
-      {"board", report.board ? BoardOf(profile, report.board->facts) : Json()},
+      {"board", job.board ? BoardOf(profile, job.board->facts) : Json()},
+      {"pod", job.pod ? PodOf(report, *job.pod) : Json()},
       {"causes", measured ? Causes(measured->total) : Json()},
-      {"layers", Layers(report.program, profile, measured)},
-      {"units", counted(report.program.chip.activity_counters ? Units(counters) : Json())},
+      {"layers", Layers(report, measured)},
+      {"units", counted(job.program.chip.activity_counters ? Units(counters) : Json())},
   };
   // A model's names need not be valid UTF-8.
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

@@ -12,6 +12,7 @@
 #include "sw/cli/job.h"
 #include "sw/cli/labels.h"
 #include "sw/cli/model.h"
+#include "sw/cli/pod.h"
 #include "sw/cli/profile.h"
 #include "sw/cli/report.h"
 #include "sw/cli/wave.h"
@@ -82,8 +83,8 @@ Inspectors ChooseInspectors(const Job& job, const RunOptions& options, Destinati
 // What the inspectors saw matters most when the chip fails, so their files are kept even then.
 RunResult RunInspected(const Job& job, const RunOptions& options, const Inspectors& inspectors,
                        Destinations& destinations) {
-  sim::Watchers watchers;
-  for (const auto& inspector : inspectors) inspector->Watch(watchers);
+  std::vector<sim::Watchers> watchers(job.shape().chips());
+  for (const auto& inspector : inspectors) inspector->WatchChips(watchers, job.watched_chip);
   try {
     return RunJob(job, options, watchers)
         .value();  // NOLINT(bugprone-unchecked-optional-access): it is never cut short.
@@ -149,7 +150,8 @@ Tensor LoadMatrix(const std::string& path, Notes& notes) {
 
 ExitStatus Run(Job job, const RunOptions& options, const Notes& notes,
                std::span<const std::string> sample_names = {}) {
-  const int64_t given = CountSamples(job.program, job.inputs);
+  const int64_t given =
+      job.product ? 1 : FitSamplesToPod(job, CountSamples(job.program, job.inputs), options.limit);
   const SampleCounts samples{given, std::min(given, options.limit.value_or(given))};
   const Labels labels(options.labels, job.program, samples);
   job.sources.insert(job.sources.end(), options.labels.begin(), options.labels.end());
@@ -180,12 +182,12 @@ ExitStatus Run(Job job, const RunOptions& options, const Notes& notes,
   for (Tensor& output : outputs) output = ToFileType(output);
 
   const isa::Program& program = job.program;
-  const Report report{program, job.device, profile, job.board};
+  const Report report{job, profile};
   for (const auto& [port, file] : output_files) file->Write(EncodeNpy(outputs[port]));
   destinations.Commit();
 
   std::FILE* const console = destinations.console();
-  PrintLayers(program, profile, console);
+  PrintLayers(report, console);
   PrintSummary(report, console);
   if (output_files.empty() && expectations.empty() && options.labels.empty()) {
     PrintValues(program, outputs, console);
@@ -204,27 +206,44 @@ ExitStatus Run(Job job, const RunOptions& options, const Notes& notes,
 
 ExitStatus RunModel(const std::string& path, const RunOptions& options) {
   std::optional<FoundBoard> board = ChooseBoard(options);
+  const std::optional<PodOptions> pod = ChoosePod(options);
   LoadedModel model = LoadModel(path, options.model, options.chip, board,
                                 {.runs = true,
-                                 .counts_samples = options.limit.has_value(),
+                                 .counts_samples = options.limit || pod,
                                  .keeps_graph = options.dump.has_value(),
                                  .output_files = {options.outputs, options.expected}});
   return Run({.program = std::move(model.program),
               .inputs = std::move(model.inputs),
               .sources = std::move(model.sources),
               .board = std::move(board),
-              .graph = std::move(model.graph)},
+              .graph = std::move(model.graph),
+              .pod = pod,
+              .watched_chip = options.pod.watched_chip},
              options, model.notes, model.sample_names);
 }
 
 ExitStatus RunMatMul(const std::string& a, const std::string& b, const RunOptions& options) {
   Notes notes;
-  Job job{.inputs = {LoadMatrix(a, notes)}, .sources = {a, b}};
-  const graph::Graph graph = MatMulGraph(job.inputs[0].type(), LoadMatrix(b, notes));
+  Job job{.inputs = {LoadMatrix(a, notes)},
+          .sources = {a, b},
+          .pod = ChoosePod(options),
+          .watched_chip = options.pod.watched_chip};
+  const Tensor weights = LoadMatrix(b, notes);
+  const graph::Graph graph = MatMulGraph(job.inputs[0].type(), weights);
   job.board = ChooseBoard(options);
-  job.program =
-      Compile(graph, job.board ? job.board->chip : ChipOrDefault(options.chip),
-              {.front_end = "matmul", .precision = options.model.precision.value_or(Precision::kDefault)});
+  const isa::ChipConfig chip = job.board ? job.board->chip : ChipOrDefault(options.chip);
+  CompileOptions how = {.front_end = "matmul",
+                        .precision = options.model.precision.value_or(Precision::kDefault),
+                        .pod = job.shape()};
+  if (job.pod) {
+    const ShardedMatMul& product = job.product.emplace(job.inputs[0], weights, how.pod);
+    for (; how.position < how.pod.chips(); ++how.position)
+      job.shards.push_back(Compile(product.GraphOf(how.position), chip, how));
+    job.program = job.shards[job.watched_chip];
+    job.program.outputs[0].type = product.type();
+  } else {
+    job.program = Compile(graph, chip, how);
+  }
   return Run(std::move(job), options, notes);
 }
 

@@ -36,9 +36,11 @@ void ParseCycles(std::string_view text, sim::WaveWindow& window) {
 
 sim::WaveWindow ChooseWindow(const Job& job, const WaveOptions& options) {
   sim::WaveWindow window{.program = options.sample.value_or(0)};
-  if (window.program >= job.samples) {
-    throw InputError("--wave-sample counts from 0, so {} is not among the {} that run", window.program,
-                     job.samples);
+  const int chips = job.shape().chips();
+  const int64_t samples = job.product ? 1 : (job.samples - job.watched_chip + chips - 1) / chips;
+  if (window.program >= samples) {
+    throw InputError("--wave-sample counts from 0, so {} is not among the {} that run{}", window.program,
+                     samples, job.pod ? fmt::format(" on chip {}", job.watched_chip) : "");
   }
   if (options.cycles) ParseCycles(*options.cycles, window);
   if (options.layer) {
@@ -100,8 +102,10 @@ class WaveInspector final : public Inspector {
     RunOptions options = options_;
     options.timeout_seconds.reset();
     const auto enough = [&](const Progress& /*progress*/) { return recorder_->done(); };
+    std::vector<sim::Watchers> watchers(job_.shape().chips());
+    WatchChips(watchers, job_.watched_chip);
     try {
-      RunJob(job_, options, {.recorder = recorder_.get()}, enough);
+      RunJob(job_, options, watchers, enough);
     } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): the caller has it from the first run.
     }
   }

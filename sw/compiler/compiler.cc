@@ -27,6 +27,7 @@ graph::Graph Lower(const graph::Graph& model, Precision precision) {
 }
 
 Plan MakePlan(const graph::Graph& model, const isa::ChipConfig& chip, const CompileOptions& options) {
+  RefuseOtherPods(model, chip, options);
   RefuseUnsupported(model, chip);
   Plan plan = FormKernels(Lower(model, options.precision), chip, options.fuse);
   SimplifyLoops(plan, chip);
@@ -96,24 +97,39 @@ void AssignWords(isa::Program& program) {
   }
 }
 
+// The chips of a pod share all but the last pass.
+std::vector<isa::Program> CompileFor(const graph::Graph& graph, const isa::ChipConfig& chip,
+                                     const CompileOptions& options, int first_position, int positions) {
+  const Plan plan = MakePlan(graph, chip, options);
+  const std::vector<Chain> chains = FormChains(plan, chip, options.fuse);
+  const Placement placement = PlaceValues(plan, chains, chip);
+  std::vector<isa::Program> programs;
+  for (int position = first_position; position < first_position + positions; ++position) {
+    isa::Program program = {.chip = chip,
+                            .data = WholeConstants(plan, placement),
+                            .inputs = Ports(graph, graph.inputs(), plan.inputs, placement),
+                            .outputs = Ports(graph, graph.outputs(), plan.outputs, placement),
+                            .layers = Layers(graph, chains),
+                            .macs = graph.Macs(),
+                            .front_end = options.front_end};
+    Schedule(plan, chains, placement, position, program);
+    AssignWords(program);
+    Validate(program);
+    programs.push_back(std::move(program));
+  }
+  return programs;
+}
+
 }  // namespace
 }  // namespace compiler
 
 isa::Program Compile(const graph::Graph& graph, const isa::ChipConfig& chip, const CompileOptions& options) {
-  const compiler::Plan plan = compiler::MakePlan(graph, chip, options);
-  const std::vector<compiler::Chain> chains = FormChains(plan, chip, options.fuse);
-  const compiler::Placement placement = PlaceValues(plan, chains, chip);
-  isa::Program program = {.chip = chip,
-                          .data = compiler::WholeConstants(plan, placement),
-                          .inputs = compiler::Ports(graph, graph.inputs(), plan.inputs, placement),
-                          .outputs = compiler::Ports(graph, graph.outputs(), plan.outputs, placement),
-                          .layers = compiler::Layers(graph, chains),
-                          .macs = graph.Macs(),
-                          .front_end = options.front_end};
-  Schedule(plan, chains, placement, program);
-  compiler::AssignWords(program);
-  Validate(program);
-  return program;
+  return std::move(compiler::CompileFor(graph, chip, options, options.position, 1).front());
+}
+
+std::vector<isa::Program> CompileForPod(const graph::Graph& graph, const isa::ChipConfig& chip,
+                                        const CompileOptions& options) {
+  return compiler::CompileFor(graph, chip, options, 0, options.pod.chips());
 }
 
 }  // namespace vtpu

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sw/graph/graph.h"
 #include "sw/isa/chip_config.h"
@@ -19,6 +20,9 @@ struct CompileOptions {
   std::string front_end = "graph";  // Recorded in the program, such as "tflite".
   bool fuse = true;                 // Without it, each node is computed and stored on its own.
   Precision precision = Precision::kDefault;
+  // For a graph with collectives: their pod, and the number of the chip that will run the program.
+  isa::PodShape pod;
+  int position = 0;
 };
 
 // The nodes that an output depends on and this chip cannot run, each with the reason.
@@ -29,5 +33,9 @@ std::map<graph::NodeId, std::string_view> FindUnsupported(const graph::Graph& gr
 // same bytes. Throws one InputError that lists every node which this chip cannot run.
 isa::Program Compile(const graph::Graph& graph, const isa::ChipConfig& chip,
                      const CompileOptions& options = {});
+
+// The program for each position in `options.pod`.
+std::vector<isa::Program> CompileForPod(const graph::Graph& graph, const isa::ChipConfig& chip,
+                                        const CompileOptions& options);
 
 }  // namespace vtpu

@@ -132,9 +132,16 @@ struct IndexedRows {
   std::optional<VectorProgram> combine;  // Of the table's element and the update.
 };
 
+// A collective. It has no loops: its input and its output lie whole in device memory, and pod/ moves them.
+struct Exchange {
+  graph::Collective collective;
+  int64_t row_bytes = 0;                 // Of one member's part, or for an all-reduce of the whole.
+  std::optional<VectorProgram> combine;  // Of two terms of a reduction.
+};
+
 // One loop nest, with all that was fused into it.
 struct Kernel {
-  std::variant<Product, VectorProgram, Transposition, TableDefinition, IndexedRows> work;
+  std::variant<Product, VectorProgram, Transposition, TableDefinition, IndexedRows, Exchange> work;
   graph::LayerId layer = 0;
   Shape loops;
   size_t parallel = 0;  // The loops from here on are reductions.
@@ -147,6 +154,10 @@ struct Kernel {
   std::vector<Loop> shared;
 
   bool Reduces(Loop loop) const { return loop >= parallel; }
+  // Whether the passes may reshape its loops, and give them to a unit's lanes.
+  bool HasFreeLoops() const {
+    return !std::holds_alternative<IndexedRows>(work) && !std::holds_alternative<Exchange>(work);
+  }
   // The inputs, then the output.
   std::vector<Operand*> operands();
   std::vector<const Operand*> operands() const;

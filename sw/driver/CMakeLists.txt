@@ -1,7 +1,7 @@
-vtpu_library(driver SOURCES allocator.cc device.cc LINKS vtpu_isa)
+vtpu_library(driver SOURCES allocator.cc device.cc pod.cc LINKS vtpu_isa)
 vtpu_library(open_device
-  SOURCES model_transport.cc open_device.cc
-  LINKS vtpu_boards vtpu_driver vtpu_platform vtpu_reference)
+  SOURCES model_chip.cc model_transport.cc open_device.cc open_pod.cc
+  LINKS vtpu_boards vtpu_driver vtpu_platform vtpu_pod_platform vtpu_reference)
 
 find_package(ZLIB REQUIRED)
 vtpu_library(serial

@@ -11,8 +11,29 @@ namespace registers = isa::registers;
 constexpr uint32_t kRegisterBytes = sizeof(uint32_t);
 constexpr uint32_t kAllEvents = isa::Events{.done = true, .faulted = true}.Pack();
 
-std::string DescribeCause(isa::Fault cause) {
-  return cause == isa::Fault::kNone ? "a race" : fmt::format("the fault '{}'", Name(cause));
+// Nothing unless it is a link's fault.
+std::string DescribeLink(const ChipFault::Facts& facts) {
+  const isa::Link link = facts.report.link;
+  const std::optional<int> number = facts.pod.Neighbour(facts.chip, link);
+  const std::string neighbour = number ? ChipName(facts.pod, *number) : "";
+  const std::string start = fmt::format(": its {} link leads to ", Name(link));
+  if (facts.report.cause < isa::Fault::kLinkDead) return "";
+  if (!number) return start + "no chip";
+  if (facts.report.cause == isa::Fault::kLinkDead) return start + neighbour + ", and nothing answers on it";
+  if (facts.report.cause == isa::Fault::kLinkPartner) return start + neighbour + ", which runs no program";
+  if (facts.report.cause == isa::Fault::kLinkLength)
+    return start + neighbour + ", which sent a run of another length";
+  return start + neighbour + ", which waits in turn";
+}
+
+std::string Describe(const ChipFault::Facts& facts) {
+  const auto& [report, word, detail, layer, pod, chip] = facts;
+  return fmt::format(
+      "{} stopped with {} in the {} unit at word {}{}{}{}{}",
+      pod.chips() == 1 ? "the chip" : ChipName(pod, chip),
+      report.cause == isa::Fault::kNone ? "a race" : fmt::format("the fault '{}'", Name(report.cause)),
+      Name(report.unit), word, layer.empty() ? "" : fmt::format(", in the layer '{}'", layer),
+      DescribeLink(facts), detail.empty() ? "" : ": ", detail);
 }
 
 }  // namespace
@@ -32,14 +53,29 @@ isa::ChipConfig Discover(Transport& transport) {
   return isa::ChipConfig::FromWords(words);
 }
 
-ChipFault::ChipFault(isa::FaultReport report, uint32_t word, const std::string& detail,
-                     const std::string& layer)
-    : DeviceError("the chip stopped with {} in the {} unit at word {}{}{}{}", DescribeCause(report.cause),
-                  Name(report.unit), word, layer.empty() ? "" : fmt::format(", in the layer '{}'", layer),
-                  detail.empty() ? "" : ": ", detail),
-      report_(report),
-      word_(word),
-      detail_(detail) {}
+ChipFault::ChipFault(Facts facts) : DeviceError("{}", Describe(facts)), facts_(std::move(facts)) {}
+
+ChipFault ChipFault::InLayer(const std::string& layer) const {
+  Facts facts = facts_;
+  facts.layer = layer;
+  return ChipFault(facts);
+}
+
+ChipFault ChipFault::InPod(const isa::PodShape& pod, int chip) const {
+  Facts facts = facts_;
+  facts.pod = pod;
+  facts.chip = chip;
+  return ChipFault(facts);
+}
+
+std::optional<std::string> DeadlineWatch::Reached(uint64_t cycles) const {
+  if (cycles >= deadline_.cycles)
+    return fmt::format("{} {}", deadline_.cycles, counts_cycles_ ? "cycles" : "steps");
+  if (deadline_.host_time && std::chrono::steady_clock::now() - start_ > *deadline_.host_time) {
+    return fmt::format("{} s", deadline_.host_time->count());
+  }
+  return std::nullopt;
+}
 
 Device::Device(std::unique_ptr<Transport> transport)
     : transport_(std::move(transport)),
@@ -83,42 +119,39 @@ void Device::Launch(const DeviceBuffer& code, const DeviceBuffer& window, uint32
 
 void Device::Wait(const Deadline& deadline, const Observer& observer) {
   if (!launched_) throw InputError("there is no program to wait for");
-  isa::Status status;
   try {
-    status = WaitUntilStopped(deadline, observer);
+    WaitUntilStopped(deadline, observer);
   } catch (...) {
-    Reset();  // The caller may now free the memory that the program uses.
+    if (launched_) Reset();  // The caller may now free the memory that the program uses.
     throw;
-  }
-  launched_ = false;
-  marks_lost_ = status.marks_lost;
-  transport_->WriteRegister(registers::kInterruptPending, kAllEvents);
-  if (status.faulted) {
-    const auto report = isa::FaultReport::Unpack(transport_->ReadRegister(registers::kFault));
-    throw ChipFault(report, transport_->ReadRegister(registers::kProgramCounter), transport_->fault_detail());
   }
 }
 
-isa::Status Device::WaitUntilStopped(const Deadline& deadline, const Observer& observer) {
-  const auto start = std::chrono::steady_clock::now();
-  const auto time_out = [&](const std::string& limit) {
-    return Timeout("the program did not finish within {}; it was stopped at word {}", limit,
-                   transport_->ReadRegister(registers::kProgramCounter));
-  };
+bool Device::Poll() {
+  if (!launched_) throw InputError("there is no program to wait for");
+  const isa::Status status = ReadStatus();
+  DrainMarks();
+  if (status.busy || !(status.done || status.faulted)) return false;
+  launched_ = false;
+  marks_lost_ = status.marks_lost;
+  transport_->WriteRegister(registers::kInterruptPending, kAllEvents);
+  if (!status.faulted) return true;
+  throw ChipFault({.report = isa::FaultReport::Unpack(transport_->ReadRegister(registers::kFault)),
+                   .word = transport_->ReadRegister(registers::kProgramCounter),
+                   .detail = transport_->fault_detail()});
+}
+
+void Device::WaitUntilStopped(const Deadline& deadline, const Observer& observer) {
+  const DeadlineWatch watch(deadline, counts_cycles());
   for (uint64_t cycles = 0;;) {
     const uint64_t slice = std::min<uint64_t>(transport_->poll_cycles(), deadline.cycles - cycles);
     // After a fault the chip stays busy for a while, and a high interrupt would let no time pass.
     if (transport_->Advance(slice)) transport_->WriteRegister(registers::kInterruptPending, kAllEvents);
     cycles += slice;
-
-    const isa::Status status = ReadStatus();
-    DrainMarks();
-    if (!status.busy && (status.done || status.faulted)) return status;
-    if (cycles == deadline.cycles) {
-      throw time_out(fmt::format("{} {}", cycles, counts_cycles() ? "cycles" : "steps"));
-    }
-    if (deadline.host_time && std::chrono::steady_clock::now() - start > *deadline.host_time) {
-      throw time_out(fmt::format("{} s", deadline.host_time->count()));
+    if (Poll()) return;
+    if (const std::optional<std::string> limit = watch.Reached(cycles)) {
+      throw Timeout("the program did not finish within {}; it was stopped at word {}", *limit,
+                    transport_->ReadRegister(registers::kProgramCounter));
     }
     if (observer) observer(cycles);
   }
@@ -141,15 +174,22 @@ void Device::Reset() {
 }
 
 Counters Device::ReadCounters() {
-  Counters counters{.cycles = ReadWide(registers::kCycles),
+  Counters counters{.cycles = ReadCycles(),
                     .bytes_read = ReadWide(registers::kBytesRead),
                     .bytes_written = ReadWide(registers::kBytesWritten)};
   const size_t words_per_unit = registers::kActivitiesCount / counters.units.size();
   for (size_t unit = 0; unit < counters.units.size(); ++unit) {
+    if (!chip_.Has(static_cast<isa::Unit>(unit))) continue;
     for (size_t activity = 0; activity < counters.units[unit].size(); ++activity) {
       const size_t word = unit * words_per_unit + activity;
       counters.units[unit][activity] =
           transport_->ReadRegister(registers::kActivities + word * kRegisterBytes);
+    }
+  }
+  for (uint32_t offset = registers::kLinkCounters; auto& link : counters.links) {
+    for (uint64_t& count : link) {
+      if (chip_.link_bytes != 0) count = transport_->ReadRegister(offset);
+      offset += kRegisterBytes;
     }
   }
   return counters;

@@ -15,6 +15,7 @@
 #include "sw/driver/device_buffer.h"
 #include "sw/driver/transport.h"
 #include "sw/isa/chip_config.h"
+#include "sw/isa/pod_shape.h"
 #include "sw/support/error.h"
 
 namespace vtpu {
@@ -22,19 +23,29 @@ namespace vtpu {
 // The chip stopped itself. A race, which only the ISA model sees, has the cause `none`.
 class ChipFault : public DeviceError {
  public:
-  ChipFault(isa::FaultReport report, uint32_t word, const std::string& detail, const std::string& layer = "");
+  struct Facts {
+    isa::FaultReport report;
+    uint32_t word = 0;
+    std::string detail;
+    std::string layer;
+    isa::PodShape pod;
+    int chip = 0;
+  };
 
-  // The same fault, with a message that names the layer.
-  ChipFault InLayer(const std::string& layer) const { return {report_, word_, detail_, layer}; }
+  explicit ChipFault(Facts facts);
 
-  isa::Fault cause() const { return report_.cause; }
-  isa::Unit unit() const { return report_.unit; }
-  uint32_t word() const { return word_; }
+  // The same fault, with a message that names the layer, or the chip.
+  ChipFault InLayer(const std::string& layer) const;
+  ChipFault InPod(const isa::PodShape& pod, int chip) const;
+
+  isa::Fault cause() const { return facts_.report.cause; }
+  isa::Unit unit() const { return facts_.report.unit; }
+  isa::Link link() const { return facts_.report.link; }  // Of a link's fault.
+  uint32_t word() const { return facts_.word; }
+  int chip() const { return facts_.chip; }
 
  private:
-  isa::FaultReport report_;
-  uint32_t word_;
-  std::string detail_;
+  Facts facts_;
 };
 
 // The program was still running at its deadline.
@@ -47,6 +58,21 @@ class Timeout : public DeviceError {
 struct Deadline {
   uint64_t cycles = 10'000'000;  // The ISA model counts its steps.
   std::optional<std::chrono::duration<double>> host_time;
+};
+
+// Follows a run's progress towards its deadline.
+class DeadlineWatch {
+ public:
+  DeadlineWatch(const Deadline& deadline, bool counts_cycles)
+      : deadline_(deadline), counts_cycles_(counts_cycles) {}
+
+  // The limit that a run of so many cycles has reached, such as "100 cycles".
+  std::optional<std::string> Reached(uint64_t cycles) const;
+
+ private:
+  Deadline deadline_;
+  bool counts_cycles_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 // Asks the chip what it is. Throws DeviceError if it is no vtpu of this instruction set.
@@ -79,10 +105,14 @@ class Device {
   // Returns when the program halts. Throws ChipFault or Timeout, after which the device takes a new program.
   void Wait(const Deadline& deadline = {}, const Observer& observer = {});
 
+  // The same without waiting: whether the program has halted. Throws ChipFault.
+  bool Poll();
+
   // Stops any program. Memory keeps its contents.
   void Reset();
 
-  // These three describe the latest run.
+  // These describe the latest run.
+  uint64_t ReadCycles() { return ReadWide(isa::registers::kCycles); }
   Counters ReadCounters();
   const std::vector<Mark>& marks() const { return marks_; }
   bool marks_lost() const { return marks_lost_; }
@@ -91,7 +121,7 @@ class Device {
   uint32_t AddressIn(const DeviceBuffer& buffer, uint64_t offset, uint64_t bytes) const;
   isa::Status ReadStatus();
   uint64_t ReadWide(uint32_t offset);
-  isa::Status WaitUntilStopped(const Deadline& deadline, const Observer& observer);
+  void WaitUntilStopped(const Deadline& deadline, const Observer& observer);
   void DrainMarks();
 
   std::unique_ptr<Transport> transport_;

@@ -1,121 +1,119 @@
 #include "sw/driver/model_transport.h"
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 #include <string>
+#include <utility>
+
+#include "sw/driver/model_chip.h"
 
 namespace vtpu {
 namespace {
 
-namespace registers = isa::registers;
+using isa::Fault;
+using isa::Link;
+
+class ModelPod {
+ public:
+  ModelPod(const isa::ChipConfig& config, const isa::PodShape& shape, reference::MachineOptions options)
+      : shape_(shape), wires_(shape.chips()) {
+    for (int chip = 0; chip < shape.chips(); ++chip) {
+      for (const Link link : isa::kLinks) {
+        reference::LinkEnd& end = options.links[static_cast<size_t>(link)];
+        const std::optional<int> neighbour = shape.Neighbour(chip, link);
+        end = neighbour ? reference::LinkEnd{&WireFrom(chip, link), &WireFrom(*neighbour, Opposite(link))}
+                        : reference::LinkEnd{};
+      }
+      chips_.emplace_back(config, options);
+      ++options.junk_seed;
+    }
+  }
+
+  ModelChip& chip(int number) { return chips_[number]; }
+
+  // The chips take turns until one has done so many steps.
+  void Run(int64_t steps) {
+    while (steps > 0) {
+      int64_t most = 0;
+      for (ModelChip& chip : chips_) most = std::max(most, chip.Step(steps));
+      if (most == 0) return BlameLink();
+      steps -= most;
+    }
+  }
+
+ private:
+  reference::Wire& WireFrom(int chip, Link link) { return wires_[chip][static_cast<size_t>(link)]; }
+
+  // No chip can move. Stops the one that is nearest to the cause, if any is running.
+  void BlameLink() {
+    for (const Fault cause : {Fault::kLinkDead, Fault::kLinkPartner, Fault::kLinkDeadlock}) {
+      for (int number = 0; number < shape_.chips(); ++number) {
+        for (const Link link : isa::kLinks) {
+          if (chips_[number].Awaits(link) && CauseOfWait(number, link) == cause) {
+            return chips_[number].GiveUp(cause, link);
+          }
+        }
+      }
+    }
+  }
+
+  Fault CauseOfWait(int chip, Link link) const {
+    const std::optional<int> neighbour = shape_.Neighbour(chip, link);
+    if (!neighbour || !chips_[*neighbour].Enables(Opposite(link))) return Fault::kLinkDead;
+    return chips_[*neighbour].busy() ? Fault::kLinkDeadlock : Fault::kLinkPartner;
+  }
+
+  isa::PodShape shape_;
+  std::vector<std::array<reference::Wire, isa::kLinks.size()>>
+      wires_;  // By the chip and the link that they leave.
+  std::deque<ModelChip> chips_;
+};
 
 class ModelTransport final : public Transport {
  public:
-  ModelTransport(const isa::ChipConfig& chip, const reference::MachineOptions& options)
-      : chip_(chip), options_(options) {}
+  ModelTransport(std::shared_ptr<ModelPod> pod, int number)
+      : pod_(std::move(pod)), chip_(pod_->chip(number)) {}
 
-  uint32_t ReadRegister(uint32_t offset) override {
-    if (const uint32_t* setting = launch_.Setting(offset)) return *setting;
-    const uint32_t parameter = (offset - registers::kParameters) / sizeof(uint32_t);
-    if (parameter < registers::kParametersCount) return chip_.ToWords()[parameter];
-    if (offset == registers::kMarkCycle && !run_.marks.empty()) run_.marks.pop_front();
-    // clang-format off
-    switch (offset) {
-      case registers::kIdentity: return isa::kIdentity;
-      case registers::kVersion: return isa::kVersion;
-      case registers::kStatus: return run_.status.Pack();
-      case registers::kInterruptEnable: return enabled_events_;
-      case registers::kInterruptPending: return pending_events_;
-      case registers::kFault: return run_.fault.Pack();
-      case registers::kProgramCounter: return run_.word;
-      case registers::kMarkUnits: return run_.marks.empty() ? 0 : 1U << static_cast<int>(run_.marks.front());
-      default: return 0;
-    }
-    // clang-format on
+  uint32_t ReadRegister(uint32_t offset) override { return chip_.ReadRegister(offset); }
+  void WriteRegister(uint32_t offset, uint32_t value) override { chip_.WriteRegister(offset, value); }
+
+  uint64_t memory_bytes() const override { return chip_.memory_bytes(); }
+  void ReadMemory(uint32_t address, std::span<std::byte> bytes) override {
+    chip_.memory().Read(address, bytes);
   }
-
-  void WriteRegister(uint32_t offset, uint32_t value) override {
-    if (uint32_t* setting = launch_.Setting(offset); setting && !run_.status.busy) *setting = value;
-    if (offset == registers::kInterruptEnable) enabled_events_ = isa::Events::Unpack(value).Pack();
-    if (offset == registers::kInterruptPending) pending_events_ &= ~value;
-    if (offset == registers::kCommand) Obey(isa::Command::Unpack(value));
-  }
-
-  uint64_t memory_bytes() const override { return options_.memory_bytes; }
-  void ReadMemory(uint32_t address, std::span<std::byte> bytes) override { memory_.Read(address, bytes); }
   void WriteMemory(uint32_t address, std::span<const std::byte> bytes) override {
-    memory_.Write(address, bytes);
+    chip_.memory().Write(address, bytes);
   }
 
   bool Advance(uint32_t cycles) override {
-    if (run_.status.busy && !interrupt()) Step(cycles);
-    return interrupt();
+    if (!chip_.interrupt()) pod_->Run(cycles);
+    return chip_.interrupt();
   }
 
   bool counts_cycles() const override { return false; }
-  std::string fault_detail() const override { return run_.detail; }
+  std::string fault_detail() const override { return chip_.fault_detail(); }
 
  private:
-  // What `start` clears.
-  struct Run {
-    isa::Status status;
-    isa::FaultReport fault;
-    std::string detail;
-    uint32_t word = 0;
-    std::deque<isa::Unit> marks;
-  };
-
-  bool interrupt() const { return (pending_events_ & enabled_events_) != 0; }
-
-  void Obey(isa::Command command) {
-    if (command.abort) {
-      machine_.reset();
-      run_.status = {};
-    } else if (command.start && !run_.status.busy) {
-      machine_.emplace(chip_, memory_, launch_, options_);
-      run_ = {.status = {.busy = true}};
-    }
-  }
-
-  void Step(uint32_t steps) {
-    const reference::State state = machine_->Run(steps);
-    run_.word = machine_->program_counter();
-    for (const isa::Unit unit : machine_->TakeMarks()) {
-      const bool full = run_.marks.size() == isa::kMarkDepth;
-      run_.status.marks_lost |= full;
-      if (!full) run_.marks.push_back(unit);
-    }
-    if (state == reference::State::kRunning) return;
-
-    if (const auto& fault = machine_->fault()) {
-      run_.fault = {fault->cause, fault->unit};
-      run_.detail = fault->reason;
-    } else if (const auto& race = machine_->race()) {
-      run_.fault = {isa::Fault::kNone, race->second.unit};
-      run_.word = race->second.word;
-      run_.detail = ToString(*race);
-    }
-    run_.status.busy = false;
-    run_.status.done = state == reference::State::kDone;
-    run_.status.faulted = !run_.status.done;
-    pending_events_ |= isa::Events{.done = run_.status.done, .faulted = run_.status.faulted}.Pack();
-  }
-
-  isa::ChipConfig chip_;
-  reference::MachineOptions options_;
-  SparseMemory memory_;
-  reference::Launch launch_;
-  std::optional<reference::Machine> machine_;
-  Run run_;
-  uint32_t enabled_events_ = 0;
-  uint32_t pending_events_ = 0;
+  std::shared_ptr<ModelPod> pod_;
+  ModelChip& chip_;
 };
 
 }  // namespace
 
 std::unique_ptr<Transport> OpenIsaModel(const isa::ChipConfig& chip,
                                         const reference::MachineOptions& options) {
-  return std::make_unique<ModelTransport>(chip, options);
+  return std::move(OpenIsaModels(chip, {}, options).front());
+}
+
+std::vector<std::unique_ptr<Transport>> OpenIsaModels(const isa::ChipConfig& chip, const isa::PodShape& shape,
+                                                      const reference::MachineOptions& options) {
+  Validate(shape);
+  const auto pod = std::make_shared<ModelPod>(chip, shape, options);
+  std::vector<std::unique_ptr<Transport>> transports(shape.chips());
+  for (int number = 0; auto& transport : transports)
+    transport = std::make_unique<ModelTransport>(pod, number++);
+  return transports;
 }
 
 }  // namespace vtpu

@@ -33,9 +33,13 @@ Device OpenDevice(const DeviceOptions& options) {
                                                    .state_seed = seed,
                                                    .watchers = options.watchers}));
   }
+  return Device(OpenIsaModel(chip, ModelOptionsOf(options)));
+}
+
+reference::MachineOptions ModelOptionsOf(const DeviceOptions& options) {
   reference::MachineOptions model{.memory_bytes = std::min(options.memory.capacity(), kAddressSpaceBytes)};
-  model.junk_seed += seed.value_or(0);
-  return Device(OpenIsaModel(chip, model));
+  model.junk_seed += options.stress_seed.value_or(0);
+  return model;
 }
 
 bool HasRtl(std::string_view chip) { return sim::BuiltPresets().contains(chip); }

@@ -11,6 +11,7 @@
 #include "sim/trace/probe.h"
 #include "sw/driver/boards.h"
 #include "sw/driver/device.h"
+#include "sw/reference/machine.h"
 
 namespace vtpu {
 
@@ -38,6 +39,8 @@ struct DeviceOptions {
 
 // Any number of devices can be open at once. Throws InputError for a chip that is unknown or not built.
 Device OpenDevice(const DeviceOptions& options = {});
+
+reference::MachineOptions ModelOptionsOf(const DeviceOptions& options);
 
 // Whether this program holds the preset's RTL.
 bool HasRtl(std::string_view chip);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sw/isa/definition.h"
+#include "sw/isa/instruction.h"
 
 namespace vtpu {
 namespace {
@@ -33,6 +33,10 @@ const std::vector<uint32_t>& ConstantOffsets() {
   return offsets;
 }
 
+// Boards have no links, whose units come last.
+constexpr int kBoardActivities =
+    registers::kActivitiesCount / isa::kUnits * static_cast<int>(isa::Unit::kSend);
+
 // The status is first: if it is not busy, the rest hold still until the next command.
 const std::vector<uint32_t>& OutcomeOffsets() {
   static const auto offsets = Offsets({{registers::kStatus, 1},
@@ -42,7 +46,7 @@ const std::vector<uint32_t>& OutcomeOffsets() {
                                        {registers::kCycles, registers::kCyclesCount},
                                        {registers::kBytesRead, registers::kBytesReadCount},
                                        {registers::kBytesWritten, registers::kBytesWrittenCount},
-                                       {registers::kActivities, registers::kActivitiesCount}});
+                                       {registers::kActivities, kBoardActivities}});
   return offsets;
 }
 

@@ -1,11 +1,14 @@
 #include "sw/graph/compute.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "sw/graph/lane_arithmetic.h"
 #include "sw/graph/row_reader.h"
+#include "sw/support/error.h"
 #include "sw/tensor/element_cast.h"
 
 namespace vtpu::graph {
@@ -217,7 +220,33 @@ Tensor Result(const Elementwise& elementwise, const Node& node, Operands in) {
   });
 }
 
+Tensor Result(const Collective&, const Node&, Operands) {
+  throw InputError("a collective has no value on one chip alone");
+}
+
 }  // namespace
+
+Tensor ComputeCollective(const Node& node, int member, std::span<const Tensor> operands) {
+  using enum CollectiveOp;
+  const Collective& collective = *node.As<Collective>();
+  if (collective.op == kPermute) {
+    const int source = collective.sources[member];
+    return source < 0 ? Tensor(node.type, std::vector<std::byte>(node.type.num_bytes())) : operands[source];
+  }
+  std::vector<Tensor> parts(operands.begin(), operands.end());
+  if (collective.op == kReduceScatter || collective.op == kAllToAll) {
+    for (Tensor& part : parts) part = part.Slice(member, 1);
+  }
+  if (collective.reduces()) {
+    const Node combine = {Elementwise{Combiner(collective.reduce)}, {}, node.type};
+    return std::accumulate(
+        parts.begin() + 1, parts.end(), parts[0].Reshaped(node.type.shape),
+        [&](const Tensor& a, const Tensor& b) { return Compute(combine, std::array{a, b}); });
+  }
+  std::vector<std::byte> joined;
+  for (const Tensor& part : parts) joined.insert(joined.end(), part.bytes().begin(), part.bytes().end());
+  return {node.type, std::move(joined)};
+}
 
 Tensor Compute(const Node& node, std::span<const Tensor> operands) {
   return std::visit([&](const auto& op) { return Result(op, node, operands); }, node.op);

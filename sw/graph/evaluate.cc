@@ -61,6 +61,36 @@ std::vector<Tensor> Evaluate(const Graph& graph, std::span<const Tensor> inputs)
   return EvaluateNodes(graph, outputs, inputs);
 }
 
+std::vector<std::vector<Tensor>> EvaluateOnPod(const Graph& graph,
+                                               std::span<const std::vector<Tensor>> inputs) {
+  std::vector<std::vector<Tensor>> values(inputs.size());  // By chip and node.
+  const auto compute = [&](NodeId id, int chip) {
+    const Node& node = graph.node(id);
+    if (node.As<Input>() != nullptr) return InputValue(graph, id, inputs[chip]);
+    std::vector<Tensor> operands;
+    if (const auto* collective = node.As<Collective>()) {
+      const isa::ChipGroup& group = collective->group;
+      if (group.pod.chips() != std::ssize(inputs)) {
+        throw InputError("the graph is for a {}, got inputs for {} chips", ToString(group.pod),
+                         inputs.size());
+      }
+      for (int member = 0; member < group.members(); ++member)
+        operands.push_back(values[group.ChipOf(chip, member)][node.operands[0]]);
+      return ComputeCollective(node, group.MemberOf(chip), operands);
+    }
+    for (const NodeId operand : node.operands) operands.push_back(values[chip][operand]);
+    return Compute(node, operands);
+  };
+  for (NodeId id = 0; id < graph.nodes().size(); ++id) {
+    for (int chip = 0; chip < std::ssize(inputs); ++chip) values[chip].push_back(compute(id, chip));
+  }
+  std::vector<std::vector<Tensor>> outputs(inputs.size());
+  for (size_t chip = 0; chip < inputs.size(); ++chip) {
+    for (const Port& output : graph.outputs()) outputs[chip].push_back(values[chip][output.node]);
+  }
+  return outputs;
+}
+
 Tensor EvaluateNode(const Graph& graph, NodeId id, std::span<const Tensor> inputs) {
   return EvaluateNodes(graph, {&id, 1}, inputs).front();
 }

@@ -14,6 +14,11 @@ namespace vtpu::graph {
 // The values of the graph's outputs. `inputs` are in the order of graph.inputs().
 std::vector<Tensor> Evaluate(const Graph& graph, std::span<const Tensor> inputs);
 
+// The same on every chip of a pod, from each one's inputs. It holds all values at once, so it is for small
+// graphs.
+std::vector<std::vector<Tensor>> EvaluateOnPod(const Graph& graph,
+                                               std::span<const std::vector<Tensor>> inputs);
+
 // The value of any one node. Only what it depends on is computed, so a node that depends on constants alone
 // needs no inputs.
 Tensor EvaluateNode(const Graph& graph, NodeId id, std::span<const Tensor> inputs = {});

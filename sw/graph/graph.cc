@@ -1,5 +1,7 @@
 #include "sw/graph/graph.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -238,11 +240,35 @@ NodeId Graph::AddElementwise(ElementwiseOp op, std::vector<NodeId> operands) {
   return Append(Elementwise{op}, std::move(operands), {IsComparison(op) ? DType::kInt32 : dtype, last.shape});
 }
 
+NodeId Graph::AddCollective(NodeId in, Collective collective) {
+  using enum CollectiveOp;
+  Validate(collective.group.pod);
+  const int members = collective.group.members();
+  TensorType result = type(in);
+  if (collective.reduces() && result.dtype != DType::kInt32 && result.dtype != DType::kFloat32) {
+    throw InputError("Collective: only int32 and float32 are reduced, got {}", ToString(result));
+  }
+  const bool scatters = collective.op == kReduceScatter || collective.op == kAllToAll;
+  if (scatters && (result.shape.empty() || result.shape[0] != members)) {
+    throw InputError("Collective: {} has no first axis of {}, one entry for each chip", ToString(result),
+                     members);
+  }
+  if (collective.op == kPermute &&
+      (std::ssize(collective.sources) != members || std::ranges::max(collective.sources) >= members)) {
+    throw InputError("Collective: each of the {0} chips needs a source below {0}, got [{1}]", members,
+                     fmt::join(collective.sources, ", "));
+  }
+  if (collective.op == kReduceScatter) result.shape.erase(result.shape.begin());
+  if (collective.op == kAllGather) result.shape.insert(result.shape.begin(), members);
+  return Append(std::move(collective), {in}, std::move(result));
+}
+
 NodeId Graph::Append(Op op, std::vector<NodeId> operands, TensorType type) {
   Node added{std::move(op), std::move(operands), std::move(type), layers_.size() - 1};
   NumElements(Loops(added));  // Refuses negative counts, and loops too long to count.
   const auto is_constant = [&](NodeId operand) { return IsConstant(operand); };
-  constant_.push_back(added.As<Input>() == nullptr && std::ranges::all_of(added.operands, is_constant));
+  constant_.push_back(added.As<Input>() == nullptr && added.As<Collective>() == nullptr &&
+                      std::ranges::all_of(added.operands, is_constant));
   nodes_.push_back(std::move(added));
   return nodes_.size() - 1;
 }

@@ -47,7 +47,7 @@ class Graph {
   const Node& node(NodeId id) const { return nodes_.at(id); }
   const TensorType& type(NodeId id) const { return node(id).type; }
 
-  // Whether the node depends on no input.
+  // Whether the node depends on no input, and on no other chip.
   bool IsConstant(NodeId id) const { return constant_.at(id); }
 
   // The multiply-accumulates of the whole model, and of one layer.
@@ -85,6 +85,7 @@ class Graph {
   NodeId AddConvert(NodeId in, DType dtype, Rounding rounding = Rounding::kTowardZero);
   NodeId AddBitcast(NodeId in, DType dtype);
   NodeId AddElementwise(ElementwiseOp op, std::vector<NodeId> operands);
+  NodeId AddCollective(NodeId in, Collective collective);
 
  private:
   NodeId Append(Op op, std::vector<NodeId> operands, TensorType type);

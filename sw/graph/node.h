@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "sw/graph/access.h"
+#include "sw/isa/pod_shape.h"
 #include "sw/tensor/tensor.h"
 
 namespace vtpu::graph {
@@ -125,8 +126,28 @@ struct Elementwise {
   ElementwiseOp op = ElementwiseOp::kAdd;
 };
 
+// Below, m is the chip's own member of the group, and in@k is member k's operand.
+enum class CollectiveOp : uint8_t {
+  kAllReduce,      // out[i] = reduce over k of in@k[i].
+  kReduceScatter,  // out[i] = reduce over k of in@k[m, i].
+  kAllGather,      // out[k, i] = in@k[i].
+  kAllToAll,       // out[k, i] = in@k[m, i].
+  kPermute,        // out[i] = in@sources[m][i], or zero bits where that is negative.
+};
+
+// Every chip of a pod runs the graph, and here they exchange values. Reductions take int32 or float32, in an
+// order that depends only on the shapes and the chip, and an all-reduce gives every member the same bits.
+struct Collective {
+  CollectiveOp op = CollectiveOp::kAllReduce;
+  isa::ChipGroup group;
+  ReduceOp reduce = ReduceOp::kSum;
+  std::vector<int> sources;
+
+  bool reduces() const { return op == CollectiveOp::kAllReduce || op == CollectiveOp::kReduceScatter; }
+};
+
 using Op = std::variant<Input, Constant, Reshape, View, Concat, Gather, Scatter, Reduce, Contract, Lookup,
-                        Convert, Bitcast, Elementwise>;
+                        Convert, Bitcast, Elementwise, Collective>;
 
 struct Node {
   Op op;

@@ -13,7 +13,7 @@ add_custom_command(
 
 vtpu_library(isa
   SOURCES ${headers} assembler.cc chip_config.cc decoder.cc disassembler.cc encoder.cc footprint.cc
-          instruction.cc needed_operands.cc operand_file.cc program.cc program_file.cc
+          instruction.cc needed_operands.cc operand_file.cc pod_shape.cc program.cc program_file.cc
           assembly/expression.cc assembly/operand_list.cc assembly/tokens.cc assembly/unit_parser.cc
   LINKS vtpu_support vtpu_tensor ZLIB::ZLIB)
 

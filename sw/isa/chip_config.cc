@@ -23,7 +23,10 @@ ParameterWords ChipConfig::ToWords() const {
   return words;
 }
 
-int32_t ChipConfig::units() const { return ((1 << kUnits) - 1) & ~(transposer ? 0 : Bit(Unit::kTranspose)); }
+int32_t ChipConfig::units() const {
+  return ((1 << kUnits) - 1) & ~(transposer ? 0 : Bit(Unit::kTranspose)) &
+         ~(link_bytes > 0 ? 0 : Bit(Unit::kSend) | Bit(Unit::kReceive));
+}
 
 ChipConfig Preset(std::string_view name) {
   for (const auto& [preset, parameters] : kPresets) {

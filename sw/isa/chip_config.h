@@ -25,6 +25,7 @@ struct ChipConfig : ChipParameters {
   // Bit u is set if the chip has unit u.
   int32_t units() const;
   bool Has(Unit unit) const { return (units() >> static_cast<int>(unit) & 1) != 0; }
+  int parcel_bytes() const { return kParcelFlits * link_bytes; }
   // Positions and limits lie from `-greatest_position() - 1` to this.
   int32_t greatest_position() const { return INT32_MAX >> (32 - position_bits); }
 };

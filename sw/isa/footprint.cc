@@ -307,6 +307,17 @@ void Add(const Transpose& transpose, Footprint& footprint) {
   block(transpose.target, transpose.target_pitch, transpose.columns, transpose.rows).AddTo(footprint.writes);
 }
 
+void AddRuns(const LinkNest auto& nest, std::vector<Range>& ranges) {
+  for (const Link link : kLinks) {
+    const auto bytes = static_cast<uint32_t>(Constant(BytesOf(nest, link)));
+    if (bytes != 0) Runs(Space::kBuffer, nest.counts, CursorOf(nest, link), bytes).AddTo(ranges);
+  }
+}
+
+void Add(const Send& send, Footprint& footprint) { AddRuns(send, footprint.reads); }
+
+void Add(const Receive& receive, Footprint& footprint) { AddRuns(receive, footprint.writes); }
+
 }  // namespace
 
 Footprint FootprintOf(const Instruction& instruction) {

@@ -17,9 +17,17 @@ inline constexpr int kUnits = kNames<Unit>.size();
 // A unit's bit in `Control::waits` and `Control::signals`.
 constexpr int32_t Bit(Unit unit) { return 1 << static_cast<int>(unit); }
 
-// Load, Store, Weights, Matrix, Activate, Vector or Transpose.
+inline constexpr std::array kLinks = {Link::kEast, Link::kWest, Link::kNorth, Link::kSouth};
+
+// A link's bit in `LinkSettings::enabled`.
+constexpr int32_t Bit(Link link) { return 1 << static_cast<int>(link); }
+
+// The instruction of any unit but the sequencer.
 template <typename T>
 concept LoopNest = requires { T::kLoops; };
+
+template <typename T>
+concept LinkNest = std::convertible_to<T, Send> || std::convertible_to<T, Receive>;
 
 struct Sync {
   Unit unit = Unit::kSequencer;
@@ -76,8 +84,8 @@ struct RawWord {
 constexpr bool IsScalar(Opcode opcode) { return opcode >= Opcode::kAdd && opcode <= Opcode::kMax; }
 constexpr bool IsBranch(Opcode opcode) { return opcode >= Opcode::kBeq && opcode <= Opcode::kBge; }
 
-using Operation = std::variant<Halt, Load, Store, Weights, Matrix, Activate, Vector, Transpose, Sync, Scalar,
-                               Read, Write, Label, Branch, RawWord>;
+using Operation = std::variant<Halt, Load, Store, Weights, Matrix, Activate, Vector, Transpose, Send, Receive,
+                               Sync, Scalar, Read, Write, Label, Branch, RawWord>;
 
 struct Instruction {
   Operation operation;
@@ -98,6 +106,16 @@ std::optional<int> StoredStream(const VectorStep& step);
 // `stream0` to `stream3` by number.
 auto& Stream(std::convertible_to<Vector> auto& vector, int stream) {
   return *std::array{&vector.stream0, &vector.stream1, &vector.stream2, &vector.stream3}.at(stream);
+}
+
+// A link's operands.
+auto& CursorOf(LinkNest auto& nest, Link link) {
+  return *std::array{&nest.east, &nest.west, &nest.north, &nest.south}.at(static_cast<size_t>(link));
+}
+
+auto& BytesOf(LinkNest auto& nest, Link link) {
+  const std::array all = {&nest.east_bytes, &nest.west_bytes, &nest.north_bytes, &nest.south_bytes};
+  return *all.at(static_cast<size_t>(link));
 }
 
 }  // namespace vtpu::isa

@@ -22,6 +22,10 @@ class Unused {
 
 void FindUnused(const auto& /*nest*/, Unused& /*unused*/) {}
 
+void FindUnused(const LinkNest auto& nest, Unused& unused) {
+  for (const Link link : kLinks) unused.Unless(BytesOf(nest, link) != Value{}, CursorOf(nest, link));
+}
+
 void FindUnused(const Weights& weights, Unused& unused) {
   unused.Unless(!IsFloat(weights.element), weights.zero);
 }

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 set(page_text ${PROJECT_BINARY_DIR}/generated/sw/profile/page_text.h)
-set(scripts page/common.js page/layers.js page/roofline.js page/over_time.js page/stepper.js page/main.js)
+set(scripts page/common.js page/pod.js page/layers.js page/roofline.js page/over_time.js page/stepper.js page/main.js)
 add_custom_command(
   OUTPUT ${page_text}
   COMMAND ${CMAKE_COMMAND} -DHTML=page/report.html -DSTYLE=page/report.css "-DSCRIPTS=${scripts}"

@@ -65,6 +65,9 @@ class Explainer {
                            share, Use(Unit::kActivate, chip_.rescalers));
       case Cause::kTranspose:
         return fmt::format("The transposer limits it: {} of its cycles go to changing a layout", share);
+      case Cause::kLinks:
+        return fmt::format(
+            "The links limit it: in {} of its cycles it exchanges data or waits for a neighbour", share);
       case Cause::kBanks:
         return fmt::format("Bank conflicts limit it: the MXU waits for a bank in {} of its cycles", share);
       case Cause::kPipeline:

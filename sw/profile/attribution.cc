@@ -10,8 +10,9 @@ using isa::Bit;
 using isa::Unit;
 
 // Where several units could be blamed, those that compute come before the copies that overlap them.
-constexpr std::array kOrder = {Unit::kVector, Unit::kTranspose, Unit::kActivate, Unit::kWeights,
-                               Unit::kStore,  Unit::kLoad,      Unit::kSequencer};
+constexpr std::array kOrder = {Unit::kVector,  Unit::kTranspose, Unit::kActivate,
+                               Unit::kWeights, Unit::kReceive,   Unit::kSend,
+                               Unit::kStore,   Unit::kLoad,      Unit::kSequencer};
 constexpr unsigned kAllUnits = (1U << isa::kUnits) - 1;
 
 const sim::UnitState& StateOf(const sim::ChipState& state, Unit unit) {
@@ -27,13 +28,13 @@ bool Works(Activity activity) {
 Attribution::Attribution(const isa::Program& program)
     : array_(program.chip.array), awaited_by_(program.words.size()) {
   // Loads finish in order, so one signal speaks for all the silent loads before it.
-  uint8_t signals = 0;
+  uint16_t signals = 0;
   for (size_t i = program.words.size(); i-- > 0;) {
     const isa::Word word = isa::Word::Unpack(program.words[i]);
     if (word.unit != Unit::kLoad || (word.opcode != isa::Opcode::kRun && word.opcode != isa::Opcode::kSync)) {
       continue;
     }
-    if (const int32_t own = isa::Control::Unpack(word.value).signals) signals = static_cast<uint8_t>(own);
+    if (const int32_t own = isa::Control::Unpack(word.value).signals) signals = static_cast<uint16_t>(own);
     awaited_by_[i] = signals;
   }
 }
@@ -76,6 +77,7 @@ Blame Attribution::Judge(const sim::ChipState& state) {
       blame = FollowAny(state, waits_for, false, unseen);
       break;
     case Activity::kIdle:
+    case Activity::kLink:
       break;
   }
   // The chain has ended at a unit with no instruction. The sequencer is held up by a full queue, has come to
@@ -121,6 +123,9 @@ Cause Attribution::CauseOfWork(Unit unit, bool for_weights) const {
       return Cause::kVector;
     case Unit::kTranspose:
       return Cause::kTranspose;
+    case Unit::kSend:
+    case Unit::kReceive:
+      return Cause::kLinks;
     case Unit::kLoad:
       break;
   }

@@ -23,6 +23,7 @@ enum class Cause : uint8_t {
   kTranspose,
   kActivate,
   kOutputs,
+  kLinks,
   kBanks,
   kPipeline,
   kSequencer,
@@ -43,6 +44,7 @@ inline constexpr auto kCauses = std::to_array<CauseText>({
     {"transpose", "Transposer", "The MXU waits while the transposer works"},
     {"activate", "Activation", "The MXU waits while the activation stage drains sums"},
     {"outputs", "Outputs", "The chip waits for results to be stored in memory"},
+    {"links", "Links", "The chip exchanges data with its neighbours, or waits for them"},
     {"banks", "Bank conflicts", "The MXU waits for a bank of the buffer or of the accumulators"},
     {"pipeline", "Fill and drain", "The MXU takes operands, or rows cross the array with none behind them"},
     {"sequencer", "Sequencer", "No unit has work: the sequencer starts, fetches, computes or halts"},
@@ -77,8 +79,8 @@ class Attribution {
   Cause CauseOfWork(isa::Unit unit, bool for_weights) const;
 
   uint64_t array_;
-  std::vector<uint8_t> awaited_by_;  // For a load's word, the units that learn first that it has finished.
-  std::deque<uint32_t> loads_;       // The words of those under way.
+  std::vector<uint16_t> awaited_by_;  // For a load's word, the units that learn first that it has finished.
+  std::deque<uint32_t> loads_;        // The words of those under way.
   uint64_t cycles_without_tile_ = 0;
 };
 

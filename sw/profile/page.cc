@@ -7,6 +7,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "sw/isa/instruction.h"
 #include "sw/profile/advice.h"
 #include "sw/profile/page_text.h"
 
@@ -98,6 +99,31 @@ Json Steps(const FirstSample& first) {
   return steps;
 }
 
+Json Pod(const Conditions& conditions) {
+  const isa::PodShape& pod = conditions.pod;
+  if (pod.chips() == 1) return nullptr;
+  Json chips = Json::array();
+  for (int chip = 0; const Counters& counters : conditions.chips) {
+    Json links = Json::array();
+    for (const isa::Link link : isa::kLinks) {
+      const std::optional<int> neighbour = pod.Neighbour(chip, link);
+      links.push_back(neighbour ? Json{{"to", *neighbour},
+                                       {"sent", counters.Of(link, isa::LinkCounter::kBytesSent)},
+                                       {"retries", counters.Of(link, isa::LinkCounter::kRetries)}}
+                                : Json());
+    }
+    chips.push_back({{"name", ChipName(pod, chip++)},
+                     {"cycles", counters.cycles},
+                     {"rows", counters.CyclesOf(isa::Unit::kMatrix, isa::Activity::kBusy)},
+                     {"links", links}});
+  }
+  return {{"shape", ToString(pod)},
+          {"watched", ChipName(pod, conditions.watched_chip)},
+          {"linkBytes", conditions.chip.link_bytes},
+          {"linkNames", isa::kNames<isa::Link>},
+          {"chips", chips}};
+}
+
 Json Data(const Measurements& measured, const Conditions& conditions) {
   const isa::ChipConfig& chip = conditions.chip;
   Json causes = Json::array();
@@ -112,6 +138,7 @@ Json Data(const Measurements& measured, const Conditions& conditions) {
           {"idealMemory", conditions.memory.ideal},
           {"peakBandwidth", PeakBandwidth(chip, conditions.memory)},
           {"samples", measured.samples},
+          {"pod", Pod(conditions)},
           {"notes", Notes(measured, conditions)},
           {"causes", causes},
           {"unitNames", isa::kNames<isa::Unit>},

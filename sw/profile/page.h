@@ -1,8 +1,11 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "sim/hbm/memory_description.h"
+#include "sw/driver/counters.h"
+#include "sw/isa/pod_shape.h"
 #include "sw/profile/profiler.h"
 
 namespace vtpu::profile {
@@ -13,6 +16,9 @@ struct Conditions {
   MemoryDescription memory;
   bool stressed = false;   // The buses stalled at random.
   bool cut_short = false;  // By a fault or a deadline.
+  isa::PodShape pod;
+  int watched_chip = 0;         // The one that was measured.
+  std::vector<Counters> chips;  // Of all in a pod.
 };
 
 // The report: one HTML file that needs no other.

@@ -17,8 +17,9 @@ const Timeline& TimelineRecorder::Finish() {
 }
 
 void TimelineRecorder::OnProgramStart() {
-  origin_ = Finish().cycles;
-  ++samples_;
+  Finish();
+  if (clock_->origins.size() == samples_) clock_->origins.push_back(clock_->end);
+  origin_ = clock_->origins[samples_++];
   tracker_.Restart();
   attribution_.Restart();
 }
@@ -28,6 +29,7 @@ void TimelineRecorder::OnMark(uint64_t /*cycle*/, isa::Unit unit) { tracker_.Mar
 void TimelineRecorder::OnCycle(uint64_t cycle, const sim::ChipState& state) {
   const uint64_t now = origin_ + cycle;
   timeline_.cycles = now + 1;
+  clock_->end = std::max(clock_->end, now + 1);
   timeline_.traffic.At(now).Count(state);
   timeline_.samples.Extend(now, samples_ - 1);
   if (const std::optional<size_t> layer = tracker_.current())

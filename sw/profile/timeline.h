@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "sim/trace/layer_tracker.h"
@@ -35,9 +37,17 @@ struct Timeline {
   Series<Traffic> traffic{kMostBins, 4};
 };
 
+// Where each sample begins. The chips of a pod start together, and so share this.
+struct SampleClock {
+  std::vector<uint64_t> origins;
+  uint64_t end = 0;
+};
+
 class TimelineRecorder final : public sim::ChipObserver {
  public:
-  explicit TimelineRecorder(const isa::Program& program) : tracker_(program.layers), attribution_(program) {}
+  explicit TimelineRecorder(const isa::Program& program,
+                            std::shared_ptr<SampleClock> clock = std::make_shared<SampleClock>())
+      : tracker_(program.layers), attribution_(program), clock_(std::move(clock)) {}
 
   // Ends the instructions that a fault or a deadline cut short.
   const Timeline& Finish();
@@ -56,6 +66,7 @@ class TimelineRecorder final : public sim::ChipObserver {
   Attribution attribution_;
   MemoryMeter memory_;
 
+  std::shared_ptr<SampleClock> clock_;
   uint32_t samples_ = 0;
   uint64_t origin_ = 0;  // Where the present sample begins.
   // The tracks of each unit's instructions that are under way, oldest first.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <unordered_map>
 
@@ -18,7 +19,8 @@ using isa::Unit;
 
 // In the order that data flows.
 constexpr std::array kUnitOrder = {Unit::kSequencer, Unit::kLoad,   Unit::kWeights,   Unit::kMatrix,
-                                   Unit::kActivate,  Unit::kVector, Unit::kTranspose, Unit::kStore};
+                                   Unit::kActivate,  Unit::kVector, Unit::kTranspose, Unit::kStore,
+                                   Unit::kSend,      Unit::kReceive};
 
 // The assembly text of each instruction that the timeline holds, by its last word.
 std::unordered_map<uint32_t, std::string> InstructionTexts(const Timeline& timeline,
@@ -39,6 +41,7 @@ std::unordered_map<uint32_t, std::string> InstructionTexts(const Timeline& timel
 std::string WaitName(Unit unit, Activity activity, uint32_t waits_for) {
   if (activity == Activity::kMemory) return "memory";
   if (activity == Activity::kBuffer) return "a bank";
+  if (activity == Activity::kLink) return "a neighbour";
   if (activity == Activity::kFifo) {
     if (unit == Unit::kSequencer) return "room in a queue";
     return unit == Unit::kMatrix ? "a weight tile" : "room in the weight FIFO";
@@ -50,17 +53,25 @@ std::string WaitName(Unit unit, Activity activity, uint32_t waits_for) {
   return names.empty() ? "a signal" : fmt::format("{}", fmt::join(names, " and "));
 }
 
+constexpr int kMostTracks = 1000;  // Of a chip.
+
 class TimelineWriter {
  public:
-  TimelineWriter(const Timeline& timeline, const isa::Program& program, OutputFile& file)
-      : timeline_(timeline), program_(program), file_(file), texts_(InstructionTexts(timeline, program)) {}
+  TimelineWriter(const ChipTimeline& own, const isa::PodShape& pod, int chip, OutputFile& file)
+      : timeline_(own.timeline),
+        program_(own.program),
+        pod_(pod),
+        chip_(chip),
+        file_(file),
+        texts_(InstructionTexts(timeline_, program_)) {}
 
   uint64_t Write(const MemoryDescription& memory) {
-    Append(R"({{"otherData":{{"chip":{},"cycles":{},"time_unit":"cycle"}},"traceEvents":[)"
-           "\n"
-           R"({{"ph":"M","pid":1,"name":"process_name","args":{{"name":{}}}}})",
-           JsonString(program_.chip.name), timeline_.cycles,
-           JsonString(fmt::format("vtpu {} (1 us stands for 1 cycle)", program_.chip.name)));
+    const std::string place = pod_.chips() > 1 ? ", " + ChipName(pod_, chip_) : "";
+    Append(
+        "{}\n"
+        R"({{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
+        chip_ == 0 ? "" : ",", process(),
+        JsonString(fmt::format("vtpu {}{} (1 us stands for 1 cycle)", program_.chip.name, place)));
     WriteTrack("samples", timeline_.samples, [](const Span& span) {
       return fmt::format(R"("cat":"sample","name":"sample {}")", span.what);
     });
@@ -76,12 +87,13 @@ class TimelineWriter {
     });
     for (const Unit unit : kUnitOrder) WriteUnit(unit);
     WriteCounters(memory);
-    Append("\n]}}\n");
     file_.Write(text_);
     return dropped_;
   }
 
  private:
+  int process() const { return chip_ + 1; }
+
   template <typename... Arguments>
   void Append(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     constexpr size_t kChunkBytes = 1 << 20;
@@ -96,17 +108,17 @@ class TimelineWriter {
     const int id = ++last_track_;
     Append(
         ",\n"
-        R"({{"ph":"M","pid":1,"tid":{},"name":"thread_name","args":{{"name":"{}"}}}})",
-        id, name);
+        R"({{"ph":"M","pid":{},"tid":{},"name":"thread_name","args":{{"name":"{}"}}}})",
+        process(), id, name);
     Append(
         ",\n"
-        R"({{"ph":"M","pid":1,"tid":{0},"name":"thread_sort_index","args":{{"sort_index":{0}}}}})",
-        id);
+        R"({{"ph":"M","pid":{1},"tid":{0},"name":"thread_sort_index","args":{{"sort_index":{0}}}}})",
+        id, process());
     const auto write = [&](uint64_t begin, uint64_t end, const std::string& members) {
       Append(
           ",\n"
-          R"({{"ph":"X","pid":1,"tid":{},"ts":{},"dur":{},{}}})",
-          id, begin, end - begin, members);
+          R"({{"ph":"X","pid":{},"tid":{},"ts":{},"dur":{},{}}})",
+          process(), id, begin, end - begin, members);
     };
     for (const Span& span : track.head()) write(span.begin, span.end, describe(span));
     if (track.dropped() > 0) {
@@ -147,17 +159,28 @@ class TimelineWriter {
                  [](const Traffic& bin) { return bin.PerCycle(bin.bytes_read); });
     WriteCounter("Memory written", "bytes/cycle",
                  [](const Traffic& bin) { return bin.PerCycle(bin.bytes_written); });
+    for (const isa::Link link : isa::kLinks) {
+      const std::optional<int> neighbour = pod_.Neighbour(chip_, link);
+      if (!neighbour) continue;
+      WriteCounter(
+          fmt::format("Link {}, to chip {}", Name(link), *neighbour), "bytes/cycle",
+          [link](const Traffic& bin) { return bin.PerCycle(bin.link_bytes[static_cast<size_t>(link)]); });
+    }
+    if (pod_.chips() > 1)
+      WriteCounter("Link retries", "flits/cycle",
+                   [](const Traffic& bin) { return bin.PerCycle(bin.retries); });
     if (memory.ideal) return;
     WriteCounter("Memory row hits", "%", [](const Traffic& bin) { return 100 * bin.RowHitShare(); });
   }
 
-  void WriteCounter(std::string_view name, std::string_view unit, double (*value_of)(const Traffic&)) {
+  void WriteCounter(std::string_view name, std::string_view unit,
+                    const std::function<double(const Traffic&)>& value_of) {
     double shown = -1;
     const auto write = [&](uint64_t cycle, double value) {
       Append(
           ",\n"
-          R"({{"ph":"C","pid":1,"ts":{},"name":"{}","args":{{"{}":{:.4f}}}}})",
-          cycle, name, unit, value);
+          R"({{"ph":"C","pid":{},"ts":{},"name":"{}","args":{{"{}":{:.4f}}}}})",
+          process(), cycle, name, unit, value);
       shown = value;
     };
     uint64_t cycle = 0;
@@ -170,18 +193,30 @@ class TimelineWriter {
 
   const Timeline& timeline_;
   const isa::Program& program_;
+  isa::PodShape pod_;
+  int chip_;
   OutputFile& file_;
   std::unordered_map<uint32_t, std::string> texts_;
   std::string text_;
-  int last_track_ = 1;  // Viewers take the thread with the process's number for its main one.
+  // Viewers take the thread with a process's number for its main one, and some mix up threads with one
+  // number.
+  int last_track_ = pod_.chips() + (chip_ * kMostTracks);
   uint64_t dropped_ = 0;
 };
 
 }  // namespace
 
-uint64_t WriteTimeline(const Timeline& timeline, const isa::Program& program, const MemoryDescription& memory,
-                       OutputFile& file) {
-  return TimelineWriter(timeline, program, file).Write(memory);
+uint64_t WriteTimeline(std::span<const ChipTimeline> chips, const isa::PodShape& pod,
+                       const MemoryDescription& memory, OutputFile& file) {
+  uint64_t cycles = 0;
+  for (const ChipTimeline& chip : chips) cycles = std::max(cycles, chip.timeline.cycles);
+  file.Write(fmt::format(R"({{"otherData":{{"chip":{},"cycles":{},"time_unit":"cycle"}},"traceEvents":[)",
+                         JsonString(chips[0].program.chip.name), cycles));
+  uint64_t dropped = 0;
+  for (int chip = 0; chip < std::ssize(chips); ++chip)
+    dropped += TimelineWriter(chips[chip], pod, chip, file).Write(memory);
+  file.Write("\n]}\n");
+  return dropped;
 }
 
 }  // namespace vtpu::profile

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <ranges>
 #include <vector>
@@ -17,12 +18,19 @@ struct Traffic {
   uint64_t bytes_written = 0;
   uint64_t requests = 0;  // To the memory model.
   uint64_t row_hits = 0;
+  std::array<uint64_t, isa::kNames<isa::Link>.size()> link_bytes = {};  // Sent for the first time.
+  uint64_t retries = 0;                                                 // Flits sent again, on any link.
 
   void Count(const sim::ChipState& state) {
     ++cycles;
     mxu_rows += state.units[static_cast<size_t>(isa::Unit::kMatrix)].activity == isa::Activity::kBusy;
     bytes_read += state.bytes_read;
     bytes_written += state.bytes_written;
+    for (size_t link = 0; link < link_bytes.size(); ++link) {
+      const auto [bytes, repeats] = state.links[link];
+      link_bytes[link] += repeats ? 0 : bytes;
+      retries += repeats;
+    }
   }
 
   Traffic& operator+=(const Traffic& other) {
@@ -32,6 +40,8 @@ struct Traffic {
     bytes_written += other.bytes_written;
     requests += other.requests;
     row_hits += other.row_hits;
+    for (size_t link = 0; link < link_bytes.size(); ++link) link_bytes[link] += other.link_bytes[link];
+    retries += other.retries;
     return *this;
   }
 

@@ -37,7 +37,8 @@ struct Worker {
   Port port;
   std::deque<Queued> queue;
   Clock clock = {};
-  uint32_t address = 0;                 // Of the word in hand.
+  uint32_t address = 0;  // Of the word in hand.
+  uint32_t latest_run = 0;
   std::optional<isa::Control> started;  // From taking its signals to giving them.
   std::optional<Task> task;
   // The signals from each unit to this one. Each carries its giver's clock.
@@ -113,9 +114,9 @@ uint32_t* Launch::Setting(uint32_t offset) {
   // clang-format on
 }
 
-// Units wait only for queues, semaphores and the weight FIFO, each with one giver and one taker. So whether
-// a program finishes does not depend on the order in which they get their turns, and unless there is a race,
-// neither does its result.
+// Units wait only for queues, semaphores, links and the weight FIFO, each with one giver and one taker. So
+// whether a program finishes does not depend on the order in which they get their turns, and unless there is
+// a race, neither does its result.
 class Machine::Core {
  public:
   Core(const isa::ChipConfig& chip, SparseMemory& memory, const Launch& launch, const MachineOptions& options)
@@ -125,12 +126,27 @@ class Machine::Core {
   }
 
   State Run(int64_t work) {
-    while (state_ == State::kRunning && work > 0) {
+    const int64_t start = work_done;
+    if (AwaitedLinks() != 0) blocked_turns_ = 0;  // A neighbour may have moved.
+    while (state_ == State::kRunning && work_done - start < work) {
       Worker& worker = workers_[turn_];
-      Guarded(worker, [&] { work -= TakeTurn(worker, work); });
+      Guarded(worker, [&] { work_done += TakeTurn(worker, work - (work_done - start)); });
       turn_ = (turn_ + 1) % isa::kUnits;
+      if (blocked_turns_ >= isa::kUnits && AwaitedLinks() != 0) break;
     }
     return state_;
+  }
+
+  int32_t AwaitedLinks() const {
+    return UnreceivedLinks() | WorkerOf(Unit::kSend).port.awaited_links |
+           WorkerOf(Unit::kReceive).port.awaited_links;
+  }
+
+  void GiveUp(isa::Fault cause, isa::Link link) {
+    const bool receives = (WorkerOf(Unit::kReceive).port.awaited_links & Bit(link)) != 0;
+    const Worker& worker = WorkerOf(receives ? Unit::kReceive : Unit::kSend);
+    fault = {cause, worker.unit, worker.latest_run, DescribeDeadlock(), link};
+    state_ = State::kFaulted;
   }
 
   bool Step(Unit unit, bool overfill) {
@@ -149,14 +165,26 @@ class Machine::Core {
   std::optional<Race> race;
   std::vector<Unit> marks;
   uint32_t program_counter = 0;
+  int64_t work_done = 0;
 
  private:
+  const Worker& WorkerOf(Unit unit) const { return workers_[static_cast<int>(unit)]; }
+
+  int32_t UnreceivedLinks() const {
+    int32_t links = 0;
+    for (const isa::Link link : isa::kLinks) {
+      const Wire* const wire = storage_.links[static_cast<size_t>(link)].out;
+      if (wire != nullptr && !wire->empty()) links |= Bit(link);
+    }
+    return links;
+  }
+
   // Stops the program if the worker's action faults or races.
   void Guarded(const Worker& worker, const auto& action) {
     try {
       action();
     } catch (const Trap& trap) {
-      fault = {trap.cause(), worker.unit, worker.address, trap.what()};
+      fault = {trap.cause(), worker.unit, worker.address, trap.what(), trap.link()};
       state_ = State::kFaulted;
     } catch (const RaceFound& found) {
       race = found.race();
@@ -190,7 +218,7 @@ class Machine::Core {
       done += step;
     }
     blocked_turns_ = done == 0 ? blocked_turns_ + 1 : 0;
-    if (blocked_turns_ >= isa::kUnits && sequencer)
+    if (blocked_turns_ >= isa::kUnits && sequencer && AwaitedLinks() == 0)
       throw Trap(isa::Fault::kDeadlock, "{}", DescribeDeadlock());
     return done;
   }
@@ -210,7 +238,7 @@ class Machine::Core {
       if (word.opcode == Opcode::kSet) queue.back().word.value += a;
       if (word.opcode == Opcode::kRun) Issue(word.unit);
     } else if (word.opcode == Opcode::kHalt) {
-      if (!std::ranges::all_of(workers_, &Worker::idle)) return kBlocked;
+      if (!std::ranges::all_of(workers_, &Worker::idle) || UnreceivedLinks() != 0) return kBlocked;
       state_ = State::kDone;
       next = program_counter;
     } else if (IsScalar(word.opcode)) {
@@ -279,7 +307,10 @@ class Machine::Core {
       }
       ++worker.clock[worker.index()];
       worker.port.Begin(next.address);
-      if (next.word.opcode == Opcode::kRun) worker.task.emplace(Begin(worker.unit, worker.port));
+      if (next.word.opcode == Opcode::kRun) {
+        worker.latest_run = next.address;
+        worker.task.emplace(Begin(worker.unit, worker.port));
+      }
     }
     worker.queue.pop_front();
     return true;
@@ -315,6 +346,7 @@ class Machine::Core {
       if (worker.idle()) continue;
       std::string_view awaited = "room in a semaphore";
       if (worker.task) awaited = worker.unit == Unit::kMatrix ? "a tile" : "room in the weight FIFO";
+      if (worker.port.awaited_links != 0) awaited = "a neighbour";
       if (!worker.started) awaited = Name(*Awaited(worker));
       waits.push_back(fmt::format("{} at word {} waits for {}", Name(worker.unit), worker.address, awaited));
     }
@@ -337,6 +369,12 @@ Machine::Machine(const isa::ChipConfig& chip, SparseMemory& memory, const Launch
 Machine::~Machine() = default;
 
 State Machine::Run(int64_t work) { return core_->Run(work); }
+
+int64_t Machine::work_done() const { return core_->work_done; }
+
+int32_t Machine::awaited_links() const { return core_->AwaitedLinks(); }
+
+void Machine::GiveUp(isa::Fault cause, isa::Link link) { core_->GiveUp(cause, link); }
 
 bool Machine::Step(isa::Unit unit, bool overfill) { return core_->Step(unit, overfill); }
 

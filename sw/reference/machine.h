@@ -9,6 +9,7 @@
 
 #include "sw/isa/chip_config.h"
 #include "sw/reference/report.h"
+#include "sw/reference/wire.h"
 #include "sw/support/sparse_memory.h"
 
 namespace vtpu::reference {
@@ -54,6 +55,7 @@ struct MachineOptions {
   uint64_t memory_bytes = uint64_t{1} << 32;  // Device addresses from here on answer with a bus error.
   const Contents* contents = nullptr;         // Copied, in place of junk.
   Listener* listener = nullptr;
+  LinkEnds links = {};
 };
 
 enum class State : uint8_t { kRunning, kDone, kFaulted, kRaced };
@@ -66,9 +68,15 @@ class Machine {
           const MachineOptions& options = {});
   ~Machine();
 
-  // Goes on until the program stops or about `work` is done. A word is one unit of work, and so is a short
-  // row; a unit takes the host some tens of nanoseconds.
+  // Goes on until the program stops, can only wait for its links, or has done about `work`. A word is one
+  // unit of work, and so is a short row; a unit takes the host some tens of nanoseconds.
   State Run(int64_t work);
+  int64_t work_done() const;
+
+  // Bit l: the program cannot end without the neighbour on link l. Only the pod can tell that it waits in
+  // vain, and then stops it with a fault.
+  int32_t awaited_links() const;
+  void GiveUp(isa::Fault cause, isa::Link link);
 
   // Lets one unit take a word, or do one iteration, or a few if there is no listener. False if it has to
   // wait, or the program has stopped. Only Run() finds a deadlock. With `overfill`, the sequencer does not

@@ -13,7 +13,8 @@ struct Fault {
   isa::Fault cause = isa::Fault::kNone;
   isa::Unit unit = isa::Unit::kSequencer;
   uint32_t word = 0;
-  std::string reason;  // The broken rule and the values, which the chip's registers cannot tell.
+  std::string reason;   // The broken rule and the values, which the chip's registers cannot tell.
+  isa::Link link = {};  // Of a link's fault.
 };
 
 struct Access {

@@ -38,7 +38,8 @@ Storage::Storage(isa::ChipConfig config, SparseMemory& device_memory, const Laun
       memory(device_memory),
       memory_bytes(options.memory_bytes),
       launch(launched),
-      listener(options.listener) {
+      listener(options.listener),
+      links(options.links) {
   std::mt19937 random(options.junk_seed ^ options.junk_seed >> 32);
   if (!options.contents) {
     FillWithJunk(buffer, random);

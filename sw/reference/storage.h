@@ -29,6 +29,7 @@ struct Storage : Contents {
   uint64_t memory_bytes;
   Launch launch;
   Listener* listener;
+  LinkEnds links;
 
   std::deque<Tile> weight_fifo;
   std::array<isa::OperandFile, isa::kUnits> operands;
@@ -68,6 +69,8 @@ class Port {
   // here.
   void ReportWrite();
 
+  int32_t awaited_links = 0;  // Those on which a run is unfinished.
+
  private:
   struct Written {
     isa::Space space;
@@ -92,7 +95,7 @@ class Port {
     if (range.end > size) RefuseRange(space, range, size);
     if (!writes) {
       RefuseOverlap(space, range, true, false);
-    } else if (unit_ == kLoad || unit_ == kStore) {
+    } else if (unit_ == kLoad || unit_ == kStore || unit_ == kReceive) {
       RefuseOverlap(space, range, true, true);
     } else if (unit_ == kTranspose || unit_ == kActivate) {
       // All that `activate` reads from the buffer is its arrays, which it must not write to.

@@ -19,10 +19,17 @@ class Trap : public Error {
   Trap(isa::Fault cause, fmt::format_string<Args...> reason, Args&&... args)
       : Error(reason, std::forward<Args>(args)...), cause_(cause) {}
 
+  Trap On(isa::Link link) && {
+    link_ = link;
+    return std::move(*this);
+  }
+
   isa::Fault cause() const { return cause_; }
+  isa::Link link() const { return link_; }
 
  private:
   isa::Fault cause_;
+  isa::Link link_ = {};
 };
 
 class RaceFound : public Error {

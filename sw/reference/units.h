@@ -14,6 +14,8 @@ Task Execute(isa::Matrix matrix, Port& port);
 Task Execute(isa::Activate activate, Port& port);
 Task Execute(isa::Vector vector, Port& port);
 Task Execute(isa::Transpose transpose, Port& port);
+Task Execute(isa::Send send, Port& port);
+Task Execute(isa::Receive receive, Port& port);
 
 // The work of an iteration that handles so many bytes or products.
 constexpr int64_t WorkOf(int64_t elements) { return 1 + elements / 256; }

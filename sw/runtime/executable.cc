@@ -78,6 +78,19 @@ Executable::Executable(Device& device, const isa::Program& program, const Upload
 RunResult Executable::Run(std::span<const Tensor> inputs, const Deadline& deadline,
                           const Device::Observer& observer) {
   const Seconds start = device_.transport().now();
+  WriteInputs(inputs);
+  device_.Launch(code_, window_);
+  try {
+    device_.Wait(deadline, observer);
+  } catch (const ChipFault& fault) {
+    throw WithLayer(fault);
+  }
+  RunResult result = ReadResult();
+  result.profile.host_seconds = (device_.transport().now() - start).count();
+  return result;
+}
+
+void Executable::WriteInputs(std::span<const Tensor> inputs) {
   if (inputs.size() != program_.inputs.size()) {
     throw InputError("the program takes {} inputs, not {}", program_.inputs.size(), inputs.size());
   }
@@ -89,32 +102,27 @@ RunResult Executable::Run(std::span<const Tensor> inputs, const Deadline& deadli
     }
     device_.Write(window_, port.offset, inputs[i].bytes());
   }
+}
 
-  device_.Launch(code_, window_);
-  try {
-    device_.Wait(deadline, observer);
-  } catch (const ChipFault& fault) {
-    const std::optional<size_t> layer = LayerOfWord(program_.layers, fault.word());
-    throw layer ? fault.InLayer(program_.layers[*layer].name) : fault;
+ChipFault Executable::WithLayer(const ChipFault& fault) const {
+  const std::optional<size_t> layer = LayerOfWord(program_.layers, fault.word());
+  return layer ? fault.InLayer(program_.layers[*layer].name) : fault;
+}
+
+RunResult Executable::ReadResult() {
+  RunResult result{.profile = {.samples = 1, .upload = upload_, .timed = device_.counts_cycles()}};
+  Profile& profile = result.profile;
+  if (profile.timed) {
+    profile.counters = device_.ReadCounters();
+    profile.layer_cycles = LayerCycles(program_.layers, device_.marks(), profile.counters.cycles);
   }
-
-  RunResult result{.profile = ReadProfile()};
   for (const isa::Port& port : program_.outputs) {
     std::vector<std::byte> bytes(port.type.num_bytes());
     device_.Read(window_, port.offset, bytes);
     result.outputs.emplace_back(port.type, std::move(bytes));
   }
-  result.profile.host_seconds = (device_.transport().now() - start).count();
-  result.profile.retries = device_.transport().retries();
+  profile.retries = device_.transport().retries();
   return result;
-}
-
-Profile Executable::ReadProfile() {
-  Profile profile{.samples = 1, .upload = upload_, .timed = device_.counts_cycles()};
-  if (!profile.timed) return profile;
-  profile.counters = device_.ReadCounters();
-  profile.layer_cycles = LayerCycles(program_.layers, device_.marks(), profile.counters.cycles);
-  return profile;
 }
 
 }  // namespace vtpu

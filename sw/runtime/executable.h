@@ -45,7 +45,12 @@ class Executable {
                 const Device::Observer& observer = {});
 
  private:
-  Profile ReadProfile();
+  friend class PodExecutable;
+
+  // What comes before and after the chip's work.
+  void WriteInputs(std::span<const Tensor> inputs);
+  RunResult ReadResult();
+  ChipFault WithLayer(const ChipFault& fault) const;
 
   Device& device_;
   isa::Program program_;

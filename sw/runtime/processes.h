@@ -36,4 +36,7 @@ std::optional<int64_t> RunInProcesses(int64_t count, int jobs, const std::functi
 // The cores that this process may use.
 int UsableCores();
 
+// The most memory that this process has held.
+uint64_t PeakMegabytes();
+
 }  // namespace vtpu

@@ -6,7 +6,9 @@
 
 namespace vtpu {
 
+// NOLINTNEXTLINE(misc-no-recursion): a chip has no chips.
 Profile& Profile::operator+=(const Profile& other) {
+  if (other.samples == 0) return *this;
   if (samples == 0) return *this = other;
   samples += other.samples;
   host_seconds += other.host_seconds;
@@ -14,6 +16,7 @@ Profile& Profile::operator+=(const Profile& other) {
   counters += other.counters;
   if (other.layer_cycles.size() != layer_cycles.size()) layer_cycles.clear();
   for (size_t i = 0; i < layer_cycles.size(); ++i) layer_cycles[i] += other.layer_cycles[i];
+  for (size_t chip = 0; chip < other.chips.size(); ++chip) chips.at(chip) += other.chips[chip];
   return *this;
 }
 

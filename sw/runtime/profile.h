@@ -26,6 +26,9 @@ struct Profile {
   // For each of the program's layers. Empty if the runs were not timed, or the chip lost marks.
   std::vector<uint64_t> layer_cycles;
   int jobs = 1;  // The samples that ran at once.
+  // Of a pod. The figures above are their sums, but for `counters.cycles`: a run of the pod takes its slowest
+  // chip's.
+  std::vector<Profile> chips;
 
   Profile& operator+=(const Profile& other);
 };

@@ -41,6 +41,7 @@ class Control : public testing::TestWithParam<int> {
   // The core works, and has nothing to report.
   void Quiet() {
     pins_.halted_i = pins_.marks_i = pins_.beats_read_i = pins_.beats_written_i = 0;
+    pins_.links_awaited_i = pins_.faulty_link_i = 0;
     pins_.bus_idle_i = 1;
     std::ranges::fill(pins_.faults_i, 0);
     Spend(Activity::kBusy);
@@ -93,7 +94,8 @@ TEST_P(Control, OnlyTheWritableRegistersChangeAndOnlyInStrobedBytes) {
                                                  {reg::kProgramWords, ~0U},
                                                  {reg::kWindowAddress, kPage},
                                                  {reg::kWindowBytes, ~0U},
-                                                 {reg::kArgument, ~0U}};
+                                                 {reg::kArgument, ~0U},
+                                                 {reg::kLinks, ~0U}};
   std::vector<uint32_t> expected(1024);
   expected[reg::kIdentity / 4] = isa::kIdentity;
   expected[reg::kVersion / 4] = isa::kVersion;

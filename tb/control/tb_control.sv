@@ -1,6 +1,7 @@
 // The control block behind its AXI4-Lite port. The bench plays the host and the core.
 module tb_control
   import tpu_config_pkg::*;
+  import tpu_ici_pkg::*;
   import tpu_isa_pkg::*;
   import tpu_pkg::*;
 (
@@ -36,7 +37,9 @@ module tb_control
   input  logic [31:0]            pcs_i[UnitCount],
   input  logic                   bus_idle_i,
   input  logic [MemoryPorts-1:0] beats_read_i,
-  input  logic [MemoryPorts-1:0] beats_written_i
+  input  logic [MemoryPorts-1:0] beats_written_i,
+  input  logic                   links_awaited_i,
+  input  link_e                  faulty_link_i
 );
   logic write, read;
   logic [11:0] write_offset, read_offset;
@@ -44,6 +47,9 @@ module tb_control
   logic [3:0] write_strobes;
   launch_t launch;
   report_t reports[UnitCount];
+  link_orders_t unused_orders;
+  link_counts_t link_counts[LinkCount] = '{default: '0};
+  logic unused_idle;
 
   tpu_axi_lite axi_lite (
     .write_o(write), .write_offset_o(write_offset), .write_data_o(write_data), .write_strobes_o(write_strobes),
@@ -52,7 +58,8 @@ module tb_control
 
   tpu_control control (
     .write_i(write), .write_offset_i(write_offset), .write_data_i(write_data), .write_strobes_i(write_strobes),
-    .read_i(read), .read_offset_i(read_offset), .read_data_o(read_data), .launch_o(launch), .reports_i(reports), .*
+    .read_i(read), .read_offset_i(read_offset), .read_data_o(read_data), .launch_o(launch), .reports_i(reports),
+    .idle_o(unused_idle), .link_orders_o(unused_orders), .link_counts_i(link_counts), .*
   );
 
   assign launch_o = '{

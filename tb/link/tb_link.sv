@@ -33,6 +33,9 @@ module tb_link
   logic s_axil_arvalid, s_axil_arready, s_axil_rvalid, rready, write, read, irq, marks, unused_launch;
   launch_t launch;
   report_t reports[UnitCount];
+  tpu_ici_pkg::link_orders_t unused_orders;
+  tpu_ici_pkg::link_counts_t link_counts[LinkCount] = '{default: '0};
+  logic unused_idle;
 
   tpu_link #(.Name("bench board"), .ClockHz(ClockHz), .Baud(Baud), .MemoryBytes(1 << 20)) link (
     .irq_i(irq), .m_axil_awaddr(s_axil_awaddr), .m_axil_awvalid(s_axil_awvalid), .m_axil_awready(s_axil_awready),
@@ -52,7 +55,8 @@ module tb_link
     .irq_o(irq), .write_i(write), .write_offset_i(write_offset), .write_data_i(write_data),
     .write_strobes_i(write_strobes), .read_i(read), .read_offset_i(read_offset), .read_data_o(read_data),
     .launch_o(launch), .reports_i(reports), .halted_i(cycle_q + 1 == launch.argument), .bus_idle_i(1'b1),
-    .beats_read_i('1), .beats_written_i('0), .*
+    .beats_read_i('1), .beats_written_i('0), .idle_o(unused_idle), .link_orders_o(unused_orders),
+    .links_awaited_i(1'b0), .faulty_link_i(LinkEast), .link_counts_i(link_counts), .*
   );
 
   always_ff @(posedge clk_i) cycle_q <= running_o ? cycle_q + 1 : '0;

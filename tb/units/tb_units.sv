@@ -1,4 +1,4 @@
-// The seven units, each behind its own queue, with nothing between them but the weights' way into the MXU.
+// The units that need no neighbour, each behind its own queue, with nothing between them but the weights' way into the MXU.
 // The bench plays the sequencer, the buffer, device memory, and both ends of the accumulators' drain port.
 module tb_units
   import tpu_buffer_pkg::*;
@@ -93,6 +93,8 @@ module tb_units
   assign word_ready_o = room[$clog2(UnitCount)'(word_i.unit)];
   assign idle_o = &idle;
   assign {room[0], idle[0]} = '1;
+  // These need a neighbour, so whole pods test them.
+  assign {progress[int'(UnitSend)], progress[int'(UnitReceive)]} = '0;
   assign {activities_o[0], faults_o[0], fault_pcs_o[0]} = '0;
 
   for (genvar unit = 1; unit < UnitCount; unit++) begin : g_unit

@@ -4,7 +4,8 @@ list(JOIN VTPU_PRESETS " " chips)
 function(vtpu_command_test python suite)
   add_test(NAME cli.${suite} COMMAND ${python} -B -m unittest ${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(cli.${suite} PROPERTIES ENVIRONMENT "VTPU=$<TARGET_FILE:vtpu>;VTPU_RTL_CHIPS=${chips}")
+  set_tests_properties(cli.${suite} PROPERTIES ENVIRONMENT
+                       "VTPU=$<TARGET_FILE:vtpu>;VTPU_RTL_CHIPS=${chips};VTPU_MPIRUN=${VTPU_MPIRUN}")
 endfunction()
 
 foreach(suite inputs_test.ArraysTest pictures_test.PicturesTest onnx_test.OnnxTest)
@@ -12,6 +13,6 @@ foreach(suite inputs_test.ArraysTest pictures_test.PicturesTest onnx_test.OnnxTe
 endforeach()
 foreach(suite run_test.RunTest run_test.ExamplesTest models_test.ModelTest models_test.MatMulTest
               models_test.MlperfTinyTest debugging_test.CompareTest debugging_test.DumpTest
-              names_test.NamesTest wave_test.WaveTest wave_test.GtkwaveTest)
+              names_test.NamesTest pod_test.PodTest pod_test.MpiTest wave_test.WaveTest wave_test.GtkwaveTest)
   vtpu_command_test(${VTPU_NUMPY_PYTHON} ${suite})
 endforeach()

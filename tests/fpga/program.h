@@ -53,9 +53,10 @@ class EveryUnitsProgram {
     return offsets;
   }
 
-  // Takes the memory after the run, and the values at CheckedOffsets().
+  // Takes the memory after the run, and the values at CheckedOffsets(). The links have no neighbour to work
+  // with.
   void ExpectCorrect(std::span<const std::byte> memory, const std::vector<uint32_t>& values) const {
-    for (int unit = 0; chip_.activity_counters && unit < isa::kUnits; ++unit) {
+    for (int unit = 0; chip_.activity_counters && unit < static_cast<int>(isa::Unit::kSend); ++unit) {
       if (!chip_.Has(static_cast<isa::Unit>(unit))) continue;
       EXPECT_GT(values.at(unit), 0) << Name(static_cast<isa::Unit>(unit)) << " never worked";
     }

@@ -42,7 +42,8 @@ module tb_plain;
     .m_axi_arid(arid), .m_axi_araddr(araddr), .m_axi_arlen(arlen), .m_axi_arsize(arsize), .m_axi_arburst(arburst),
     .m_axi_arvalid(arvalid), .m_axi_arready(!rvalid),
     .m_axi_rid(rid), .m_axi_rdata(rdata), .m_axi_rresp(2'b00), .m_axi_rlast(beats_left == 0), .m_axi_rvalid(rvalid),
-    .m_axi_rready(rready)
+    .m_axi_rready(rready),
+    .link_tx_ready_i(4'b0), .link_rx_valid_i(4'b0)
   );
 
   always #1 clk = !clk;

@@ -20,7 +20,7 @@ struct Doing {
 sim::ChipState State(std::initializer_list<Doing> units) {
   sim::ChipState state;
   for (const auto& [unit, activity, waits_for] : units) {
-    state.units[static_cast<size_t>(unit)] = {activity, static_cast<uint8_t>(waits_for)};
+    state.units[static_cast<size_t>(unit)] = {activity, static_cast<uint16_t>(waits_for)};
   }
   return state;
 }

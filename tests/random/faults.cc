@@ -93,8 +93,23 @@ class FaultMaker {
   }
 
   int Above(int most, int limit) { return dice_.OneIn(2) ? most + 1 : dice_.Between(most + 1, limit); }
-  int UnitCount() const { return std::popcount<uint32_t>(chip_.units()); }  // Only the last can be missing.
-  Unit AnyUnit() { return static_cast<Unit>(dice_.Between(1, UnitCount() - 1)); }
+
+  // One that the chip has, other than the sequencer and `besides`.
+  Unit AnyUnit(Unit besides = Unit::kSequencer) {
+    for (;;) {
+      const auto unit = static_cast<Unit>(dice_.Between(1, isa::kUnits - 1));
+      if (chip_.Has(unit) && unit != besides) return unit;
+    }
+  }
+
+  // Half the time it is the first such number.
+  int MissingUnit(int limit) {
+    int unit = std::countr_one<uint32_t>(chip_.units());
+    if (dice_.OneIn(2)) return unit;
+    do unit = dice_.Between(1, limit);
+    while (chip_.Has(static_cast<Unit>(unit)));
+    return unit;
+  }
 
   static isa::Vector Stepping(const isa::VectorStep& step) {
     isa::Vector vector = With(kVector, &isa::Vector::counts, {2, 2});
@@ -113,7 +128,7 @@ class FaultMaker {
     const auto add = [&](std::string_view what, const isa::Word& word) {
       Add(what, Fault::kInstruction, isa::RawWord{word.Pack()});
     };
-    const auto missing_unit = static_cast<Unit>(Above(UnitCount() - 1, 15));
+    const auto missing_unit = static_cast<Unit>(MissingUnit(15));
     const Unit unit = AnyUnit();
     uint8_t missing_operand = 0;
     while (OperandBits(unit, missing_operand) != 0) missing_operand = dice_.Below(isa::kOperands);
@@ -129,8 +144,8 @@ class FaultMaker {
     };
     add_sync("a unit waits for itself", {.waits = Bit(unit)});
     add_sync("a unit signals itself", {.signals = Bit(unit)});
-    add_sync("a wait for a missing unit", {.waits = 1 << Above(UnitCount() - 1, 11)});
-    add_sync("a signal to a missing unit", {.signals = 1 << Above(UnitCount() - 1, 11)});
+    add_sync("a wait for a missing unit", {.waits = 1 << MissingUnit(11)});
+    add_sync("a signal to a missing unit", {.signals = 1 << MissingUnit(11)});
 
     FaultyProgram& endless = Add("no halt", Fault::kProgramRange, isa::Scalar{});
     endless.program.words.pop_back();
@@ -292,9 +307,8 @@ class FaultMaker {
 
   // The sequencer reports a deadlock, at the word where it is stuck.
   void Deadlocks() {
-    const std::vector<int> order = dice_.Shuffled(UnitCount() - 1);
-    const auto one = static_cast<Unit>(order[0] + 1);
-    const auto other = static_cast<Unit>(order[1] + 1);
+    const Unit one = AnyUnit();
+    const Unit other = AnyUnit(one);
     const Instruction waits = {isa::Sync{one}, {.waits = Bit(other)}};
     const auto at_halt = [&](std::string_view what, const Instructions& ending) {
       ++*Add(fmt::format("deadlock: {}", what), Fault::kDeadlock, Unit::kSequencer, ending).word;

@@ -45,6 +45,9 @@ void AddStep(Builder& builder, bool tiles_wait) {
       return AddVector(builder);
     case Unit::kTranspose:
       return AddTranspose(builder);
+    case Unit::kSend:
+    case Unit::kReceive:
+      return builder.Add(isa::Sync{unit});  // The rest needs a neighbour: see tests/pod.
   }
 }
 

@@ -122,27 +122,13 @@ class RowEmitter {
     Add(isa::Sync{isa::Unit::kStore}, all);
   }
 
-  // The vector unit's instructions for one row. They read the update at address 0.
-  Instructions CombineRow(int64_t scratch) const {
-    VectorProgram program = *rows_.combine;
-    program.lane = 1;
-    const int64_t element_bytes = SizeOf(DType::kInt32);
-    const Operand operand = {.axes = {graph::MakeIndex(2, {{program.lane}})}};
-    const Kernel kernel = {program, 0, {1, bytes_ / element_bytes}, 2, {operand, operand}, operand};
-    const Window row = {.address = graph::MakeIndex(2, {{program.lane, element_bytes}}, scratch)};
-    const Window update = {.address = graph::MakeIndex(2, {{program.lane, element_bytes}})};
-    Instructions instructions;
-    Emit(program, {kernel, tile_.chip, {{0, 0}, kernel.loops}, {row, update, row}}, instructions);
-    return instructions;
-  }
-
   void Combine() {
     const int64_t scratch =
         Nest{tile_.loops.first}.Walk(tile_.windows[IndexedRows::kScratch].address).base.offset;
     const isa::Range scratch_range = {isa::Space::kBuffer, scratch, scratch + bytes_};
     ForRowsInRange([&](isa::Value place) {
       Add(CopyRow<isa::Load>(scratch), {.reads = {table_range_}, .writes = {scratch_range}});
-      for (isa::Instruction& instruction : CombineRow(scratch)) {
+      for (isa::Instruction& instruction : CombineRuns(*rows_.combine, tile_.chip, scratch, 0, bytes_)) {
         isa::Value& update = std::get<isa::Vector>(instruction.operation).stream1.base;
         update = isa::Value::Register(place.reg, update.offset + place.offset);
         Add(instruction.operation, {.reads = {rows_range_}, .writes = {scratch_range}});

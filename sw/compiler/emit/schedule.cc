@@ -1,6 +1,7 @@
 #include "sw/compiler/emit/schedule.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "sw/compiler/emit/interleaving.h"
@@ -13,6 +14,7 @@
 #include "sw/compiler/plan/chaining.h"
 #include "sw/compiler/plan/geometry.h"
 #include "sw/compiler/plan/period.h"
+#include "sw/compiler/pod/exchange.h"
 #include "sw/support/error.h"
 
 namespace vtpu::compiler {
@@ -27,10 +29,11 @@ struct Runner {
 
 class Scheduler {
  public:
-  Scheduler(const Plan& plan, const Placement& placement, const isa::ChipConfig& chip)
+  Scheduler(const Plan& plan, const Placement& placement, const isa::ChipConfig& chip, int position)
       : plan_(plan),
         placement_(placement),
         chip_(chip),
+        position_(position),
         emission_{WordStream(chip), {placement.memory_bytes}} {}
 
   void Run(const std::vector<Chain>& chains, isa::Program& program) && {
@@ -84,7 +87,17 @@ class Scheduler {
     return runners;
   }
 
+  void EmitExchange(const Exchange& exchange, const Kernel& kernel, const Room& room) {
+    const Pipeline pipeline(exchange, chip_, exchange.collective.group.MemberOf(position_));
+    const ExchangeAddresses addresses = {.input = placement_.homes[kernel.inputs[0].value].address,
+                                         .output = placement_.homes[kernel.output->value].address,
+                                         .buffer = AllocateRings(pipeline.bytes(), room)};
+    Emit(exchange, pipeline, chip_, addresses, emission_, stretches_);
+  }
+
   void EmitChain(const Chain& chain, const Room& room) {
+    if (const auto* exchange = std::get_if<Exchange>(&chain[0].work))
+      return EmitExchange(*exchange, chain[0], room);
     const auto places = [&](ValueId value) { return placement_.homes[value].place; };
     std::optional<Tilings> tilings = ChooseTilings(plan_, places, chain, chip_, room.end - room.begin);
     if (!tilings) throw InputError("the buffer has no room for its smallest tile");
@@ -130,6 +143,10 @@ class Scheduler {
 
   void EmitWork(const auto& work, const Runner& runner) { Emit(work, runner.tile, work_); }
 
+  static void EmitWork(const Exchange& /*exchange*/, const Runner& /*runner*/) {
+    throw std::logic_error("an exchange has no tiles");
+  }
+
   void EmitWork(const IndexedRows& rows, const Runner& runner) {
     Emit(rows, runner.tile, placement_.homes[rows.table].address, emission_);
   }
@@ -148,6 +165,7 @@ class Scheduler {
   const Plan& plan_;
   const Placement& placement_;
   const isa::ChipConfig& chip_;
+  int position_;
   Emission emission_;
   Instructions work_;  // Of one tile.
   std::vector<Stretch> stretches_;
@@ -158,9 +176,9 @@ class Scheduler {
 
 }  // namespace
 
-void Schedule(const Plan& plan, const std::vector<Chain>& chains, const Placement& placement,
+void Schedule(const Plan& plan, const std::vector<Chain>& chains, const Placement& placement, int position,
               isa::Program& program) {
-  Scheduler(plan, placement, program.chip).Run(chains, program);
+  Scheduler(plan, placement, program.chip, position).Run(chains, program);
 }
 
 }  // namespace vtpu::compiler

@@ -97,6 +97,20 @@ void Emit(const VectorProgram& program, const Tile& tile, Instructions& out) {
   }
 }
 
+Instructions CombineRuns(VectorProgram program, const isa::ChipConfig& chip, int64_t target, int64_t term,
+                         int64_t bytes) {
+  program.lane = 1;
+  const int64_t element_bytes = SizeOf(DType::kInt32);
+  const Operand operand = {.axes = {graph::MakeIndex(2, {{program.lane}})}};
+  const Kernel kernel = {program, 0, {1, bytes / element_bytes}, 2, {operand, operand}, operand};
+  const auto run = [&](int64_t address) {
+    return Window{.address = graph::MakeIndex(2, {{program.lane, element_bytes}}, address)};
+  };
+  Instructions instructions;
+  Emit(program, {kernel, chip, {{0, 0}, kernel.loops}, {run(target), run(term), run(target)}}, instructions);
+  return instructions;
+}
+
 void Emit(const TableDefinition& /*table*/, const Tile& tile, Instructions& out) {
   constexpr Loop kEntry = 1;
   for (const Piece& slots : Cut(tile.loops.first[kEntry], tile.loops.counts[kEntry], isa::kVectorSlots)) {

@@ -80,6 +80,7 @@ class Fusion {
   void AddKernels(NodeId result) {
     const NodeId nest = NestOf(result);
     const graph::Node& node = graph_.node(nest);
+    if (node.As<graph::Collective>() != nullptr) return AddExchange(nest);
     Kernel kernel = {.layer = node.layer, .loops = Loops(node), .parallel = node.type.shape.size()};
     kernel.output = parts_.contains(result) ? parts_.at(result)
                                             : WholeOutput(kernel, ValueOf(result), graph_.type(result).dtype);
@@ -100,6 +101,19 @@ class Fusion {
       MakeWork(kernel, result);
     }
     if (NumElements(kernel.loops) > 0) kernels_.emplace(nest, std::move(kernel));
+  }
+
+  void AddExchange(NodeId id) {
+    const graph::Node& node = graph_.node(id);
+    const auto whole = [&](NodeId of) { return Operand{InMemory(of), node.type.dtype}; };
+    Exchange exchange = {*node.As<graph::Collective>(), node.type.num_bytes()};
+    const graph::Collective& collective = exchange.collective;
+    if (collective.op == graph::CollectiveOp::kAllGather || collective.op == graph::CollectiveOp::kAllToAll) {
+      exchange.row_bytes /= collective.group.members();
+    }
+    if (collective.reduces()) exchange.combine = BinaryProgram(Combiner(collective.reduce), node.type.dtype);
+    kernels_.emplace(id,
+                     Kernel{std::move(exchange), node.layer, {1}, 1, {whole(node.operands[0])}, whole(id)});
   }
 
   static bool IsIndexed(const graph::Node& node) {
@@ -123,6 +137,7 @@ class Fusion {
   bool WriteInPlace(Operand target, NodeId part) {
     const NodeId stored = sources_.Storage(part);
     if (!fuse_ || !IsComputed(stored) || IsIndexed(graph_.node(stored))) return false;
+    if (graph_.node(stored).As<graph::Collective>() != nullptr) return false;
     for (NodeId id = part; id != stored; id = graph_.node(id).operands[0]) {
       if (sources_.uses(id) > 1) return false;
     }

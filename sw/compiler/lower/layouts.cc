@@ -78,7 +78,8 @@ class LayoutChooser : public Rewriter {
       layouts_[id] = {ChannelsLast(*contract, shape, from_.IsConstant(in[1])), 2};
       contract->access_a = Stored(in[0], contract->access_a, order);
       contract->access_b = Stored(in[1], contract->access_b, order);
-    } else if (node.As<graph::Gather>() != nullptr || node.As<graph::Scatter>() != nullptr) {
+    } else if (node.As<graph::Gather>() != nullptr || node.As<graph::Scatter>() != nullptr ||
+               node.As<graph::Collective>() != nullptr) {
       for (size_t i = 0; i < in.size(); ++i) node.operands[i] = Output(in[i]);
       say = 1;
     } else if (!in.empty()) {

@@ -15,6 +15,7 @@ namespace {
 bool MovesBits(const graph::Node& node, DType from) {
   if (node.As<graph::Bitcast>() != nullptr) return from != DType::kBf16 && node.type.dtype != DType::kBf16;
   if (const auto* scatter = node.As<graph::Scatter>()) return scatter->op == graph::ScatterOp::kReplace;
+  if (const auto* collective = node.As<graph::Collective>()) return !collective->reduces();
   return IsAddressing(node) || node.As<graph::Concat>() != nullptr || node.As<graph::Gather>() != nullptr ||
          node.As<graph::Lookup>() != nullptr;
 }
@@ -43,6 +44,20 @@ void RefuseUnsupported(const graph::Graph& graph, const isa::ChipConfig& chip) {
     lines += fmt::format("\n  {} '{}': {}", layer.operator_type, Printable(layer.name), reason);
   }
   throw InputError("the chip '{}' cannot run these operators:{}", chip.name, lines);
+}
+
+void RefuseOtherPods(const graph::Graph& graph, const isa::ChipConfig& chip, const CompileOptions& options) {
+  Validate(options.pod);
+  RequireLinks(options.pod, chip);
+  if (options.position < 0 || options.position >= options.pod.chips()) {
+    throw InputError("a {} has no chip {}", ToString(options.pod), options.position);
+  }
+  for (const graph::Node& node : graph.nodes()) {
+    const auto* collective = node.As<graph::Collective>();
+    if (collective == nullptr || collective->group.pod == options.pod) continue;
+    throw InputError("the layer '{}' has a collective for a {}, and cannot be compiled for a {}",
+                     graph.layers()[node.layer].name, ToString(collective->group.pod), ToString(options.pod));
+  }
 }
 
 }  // namespace compiler

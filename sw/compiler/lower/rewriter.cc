@@ -53,6 +53,7 @@ NodeId Rewriter::Add(Node node) {
   if (const auto* lookup = node.As<Lookup>()) return to_.AddLookup(in[0], lookup->table);
   if (const auto* convert = node.As<Convert>()) return to_.AddConvert(in[0], dtype, convert->rounding);
   if (node.As<Bitcast>() != nullptr) return to_.AddBitcast(in[0], dtype);
+  if (const auto* collective = node.As<Collective>()) return to_.AddCollective(in[0], *collective);
   return to_.AddElementwise(std::get<Elementwise>(node.op).op, in);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <stdexcept>
 
 #include "sw/compiler/plan/geometry.h"
 
@@ -81,6 +82,11 @@ double Cycles(const IndexedRows& /*rows*/, const Kernel& kernel, const isa::Chip
               const Shape& counts) {
   const int64_t bytes = counts[IndexedRows::kColumn] * SizeOf(kernel.operands()[IndexedRows::kRows]->dtype);
   return (counts[IndexedRows::kRow] * (CopyCycles(chip, bytes, 1) + kSetUpCycles)) + kLatencyCycles;
+}
+
+double Cycles(const Exchange& /*exchange*/, const Kernel& /*kernel*/, const isa::ChipConfig& /*chip*/,
+              const Shape& /*counts*/) {
+  throw std::logic_error("an exchange has no tiles to choose between");
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ int64_t Width(const Kernel& kernel, const isa::ChipConfig& chip, Loop loop) {
 isa::Unit UnitOf(const Kernel& kernel) {
   if (std::holds_alternative<Product>(kernel.work)) return isa::Unit::kMatrix;
   if (std::holds_alternative<Transposition>(kernel.work)) return isa::Unit::kTranspose;
-  return std::holds_alternative<IndexedRows>(kernel.work) ? isa::Unit::kLoad : isa::Unit::kVector;
+  return kernel.HasFreeLoops() ? isa::Unit::kVector : isa::Unit::kLoad;
 }
 
 bool IsRowLoop(const Kernel& kernel, Loop loop) {

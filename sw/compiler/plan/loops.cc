@@ -159,8 +159,7 @@ void SimplifyLoops(Plan& plan, const isa::ChipConfig& chip) {
   for (Kernel& kernel : std::exchange(plan.kernels, {})) {
     const bool is_product = std::holds_alternative<Product>(kernel.work);
     if (is_product) SortReductions(plan, kernel);
-    if (!std::holds_alternative<IndexedRows>(kernel.work))
-      Simplify(kernel, is_product && HasManyChannels(kernel, chip));
+    if (kernel.HasFreeLoops()) Simplify(kernel, is_product && HasManyChannels(kernel, chip));
     for (Operand& input : kernel.inputs) {
       while (!plan.IsConstant(input) && input.RowGuardedAxes(kernel.loops).size() > kRowGuards) {
         Kernel copy = PadAxis(plan, kernel, input, input.RowGuardedAxes(kernel.loops).front());

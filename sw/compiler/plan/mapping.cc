@@ -185,7 +185,7 @@ double MapAll(const Plan& plan, const isa::ChipConfig& chip, std::vector<Kernel>
 
 void MapLoops(Plan& plan, const isa::ChipConfig& chip) {
   for (const Kernel& kernel : std::exchange(plan.kernels, {})) {
-    if (std::holds_alternative<IndexedRows>(kernel.work)) {
+    if (!kernel.HasFreeLoops()) {
       plan.kernels.push_back(kernel);
       continue;
     }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "sw/compiler/plan/geometry.h"
+#include "sw/compiler/pod/pipeline.h"
 
 namespace vtpu::compiler {
 namespace {
@@ -65,6 +66,9 @@ class Arena {
 }  // namespace
 
 int64_t ReservedBytes(const Chain& chain, const isa::ChipConfig& chip) {
+  if (const auto* exchange = std::get_if<Exchange>(&chain.front().work)) {
+    return RoundUp(Pipeline(*exchange, chip, 0).bytes(), chip.row_bytes);
+  }
   int64_t least = 0;
   for (const Kernel& kernel : chain) {
     least += kLeastRingRows * chip.row_bytes;

@@ -137,9 +137,7 @@ bool ShareAnotherLoop(Chain& chain) {
   });
 }
 
-bool CanBeChained(const Kernel& kernel) {
-  return kernel.output && !std::holds_alternative<IndexedRows>(kernel.work);
-}
+bool CanBeChained(const Kernel& kernel) { return kernel.output && kernel.HasFreeLoops(); }
 
 // A filter's stream must stay in one piece, and a band's tile must hold a window.
 bool KeepsItsStream(const Kernel& before, const Kernel& after) {

@@ -36,12 +36,13 @@ def is_switch(parameter: str) -> bool:
 def _key_problems(table: dict[str, object], isa: Definition) -> list[str]:
     problems = [f"unknown key '{key}'" for key in table if key not in isa.parameters]
     for key in isa.parameters:
+        least = 0 if key.startswith("link_") else 1
         if key not in table:
             problems.append(f"missing key '{key}'")
         elif is_switch(key) and type(table[key]) is not bool:
             problems.append(f"{key} must be true or false")
-        elif not is_switch(key) and (type(value := table[key]) is not int or not 0 < value < 2**31):
-            problems.append(f"{key} must be a whole number from 1 to 2^31 - 1")
+        elif not is_switch(key) and (type(value := table[key]) is not int or not least <= value < 2**31):
+            problems.append(f"{key} must be a whole number from {least} to 2^31 - 1")
     return problems
 
 
@@ -100,4 +101,13 @@ def _broken_rules(chip: dict[str, int]) -> list[str]:
     at_most("position_bits", 32)
     for key in ("buffer_bytes", "accumulator_rows"):
         at_most(key, 2 ** (min(chip["position_bits"], 32) - 1) - 1, "2^(position_bits - 1) - 1")
+    if chip["link_bytes"] == 0:
+        rule("link_flits", chip["link_flits"] == 0, "0, as link_bytes is")
+    else:
+        for key in ("link_bytes", "link_flits"):
+            rule(key, chip[key].bit_count() == 1, "a power of two")
+        at_most("link_bytes", 64)
+        at_least("row_bytes", 8 * chip["link_bytes"], "8 x link_bytes")
+        at_least("link_flits", 16)
+        at_most("link_flits", 256)
     return broken

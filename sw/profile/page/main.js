@@ -68,6 +68,7 @@ function drawCharts() {
 }
 
 drawHeader();
+drawPod();
 drawSummary();
 setUpStepper();
 drawLayers();

@@ -1,0 +1,38 @@
+// The processes that mpirun has started. Rank 0 is the host, and the others only simulate chips.
+#pragma once
+
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <string_view>
+
+#include "sim/pod/message.h"
+
+namespace vtpu::sim {
+
+class Ranks {
+ public:
+  // Null unless this process is one of several. Throws InputError if it is, and the build has no MPI.
+  static std::unique_ptr<Ranks> Join();
+
+  // On the host it sends every other rank an empty message. A process that is failing just leaves, and mpirun
+  // then stops the rest.
+  virtual ~Ranks() = default;
+
+  virtual int rank() const = 0;
+  virtual int size() const = 0;
+
+  virtual void Send(int to, const Message& message) = 0;
+  virtual Message Receive(int from) = 0;
+  // Sends each rank its message, and returns theirs.
+  virtual std::map<int, Message> Swap(const std::map<int, Message>& messages) = 0;
+
+ protected:
+  // To start MPI only to ask would slow every run.
+  static bool StartedAmongOthers() {
+    const char* const size = std::getenv("OMPI_COMM_WORLD_SIZE");
+    return size != nullptr && std::string_view(size) != "1";
+  }
+};
+
+}  // namespace vtpu::sim

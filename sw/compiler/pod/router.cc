@@ -1,0 +1,134 @@
+// Each half block takes a shortest way, and waits in the buffer of every chip on it. The first half of a
+// block goes along x first, and forwards where both ways are equally long; the second does the opposite.
+// Every chip's compiler works out the whole pod's traffic, and so comes to the same rounds.
+#include <algorithm>
+#include <cstdlib>
+#include <queue>
+#include <set>
+#include <tuple>
+
+#include "sw/compiler/pod/route.h"
+
+namespace vtpu::compiler {
+namespace {
+
+using isa::Axis;
+
+class Router {
+ public:
+  // Places from `first_spare` on are free for what passes through.
+  Router(const isa::PodShape& group, int member, int first_spare)
+      : group_(group), member_(member), first_spare_(first_spare), chips_(group.chips()) {}
+
+  void AddBlock(int source, int from, int target, int to) {
+    for (int half = 0; half < kHalves; ++half) Queue(source, {0, from + half, target, to + half, half});
+  }
+
+  void Finish(Route& route) {
+    Phase phase;
+    while (under_way_ > 0) phase.rounds.push_back(NextRound());
+    if (!phase.rounds.empty()) route.phases = {phase};
+    route.length = first_spare_ + std::ranges::max(chips_, {}, &Chip::spares).spares;
+  }
+
+ private:
+  struct Traveller {
+    int hops;  // That are left. Those with the most go first.
+    int place;
+    int target;
+    int target_place;
+    int half;
+
+    auto operator<=>(const Traveller&) const = default;
+  };
+
+  struct Chip {
+    ByLink<std::priority_queue<Traveller>> waiting;
+    int spares = 0;
+    std::set<int> vacant;
+  };
+
+  // Signed.
+  int Hops(int chip, const Traveller& traveller, Axis axis) const {
+    const int length = group_.Length(axis);
+    const int hops = group_.Position(traveller.target, axis) - group_.Position(chip, axis);
+    if (!group_.wraps) return hops;
+    const int forwards = (hops + length) % length;
+    return 2 * forwards + traveller.half <= length ? forwards : forwards - length;
+  }
+
+  void Queue(int chip, Traveller traveller) {
+    const int x = Hops(chip, traveller, Axis::kX), y = Hops(chip, traveller, Axis::kY);
+    traveller.hops = std::abs(x) + std::abs(y);
+    const bool along_x = y == 0 || (x != 0 && traveller.half == 0);
+    const Axis axis = along_x ? Axis::kX : Axis::kY;
+    const isa::Link link = (along_x ? x : y) > 0 ? Forward(axis) : Backward(axis);
+    chips_[chip].waiting[static_cast<size_t>(link)].push(traveller);
+    ++under_way_;
+  }
+
+  int TakeSpare(Chip& chip) const {
+    return chip.vacant.empty() ? first_spare_ + chip.spares++
+                               : chip.vacant.extract(chip.vacant.begin()).value();
+  }
+
+  Round NextRound() {
+    std::vector<std::tuple<int, isa::Link, Traveller>> leaving;
+    for (int chip = 0; chip < group_.chips(); ++chip) {
+      for (const isa::Link link : isa::kLinks) {
+        std::priority_queue<Traveller>& waiting = chips_[chip].waiting[static_cast<size_t>(link)];
+        if (waiting.empty()) continue;
+        leaving.emplace_back(chip, link, waiting.top());
+        waiting.pop();
+        --under_way_;
+      }
+    }
+    Round round = {.length = 1};
+    for (auto [chip, link, traveller] : leaving) {
+      const int next = group_.Neighbour(chip, link).value_or(chip);
+      if (chip == member_) round.sent[static_cast<size_t>(link)] = traveller.place;
+      traveller.place = next == traveller.target ? traveller.target_place : TakeSpare(chips_[next]);
+      if (next == member_) round.received[static_cast<size_t>(Opposite(link))] = traveller.place;
+      if (next != traveller.target) Queue(next, traveller);
+    }
+    // Only now, as a place cannot be sent and received in one round.
+    for (const auto& [chip, link, traveller] : leaving) {
+      if (traveller.place >= first_spare_) chips_[chip].vacant.insert(traveller.place);
+    }
+    return round;
+  }
+
+  isa::PodShape group_;
+  int member_;
+  int first_spare_;
+  std::vector<Chip> chips_;
+  int64_t under_way_ = 0;
+};
+
+}  // namespace
+
+// The input's blocks come first, and then the output's. One that stays on its chip is loaded into the output.
+Route DirectRoute(const graph::Collective& collective, int member) {
+  const isa::PodShape group = collective.group.shape();
+  const bool permutes = collective.op == graph::CollectiveOp::kPermute;
+  const int blocks = permutes ? 1 : group.chips();
+  const int output = kHalves * blocks;
+  Route route = {.loads = {{0, 0, {blocks, 1}}}, .stores = {{output, 0, {blocks, 1}}}};
+  Router router(group, member, 2 * output);
+  for (int target = 0; target < group.chips(); ++target) {
+    for (int block = 0; block < blocks; ++block) {
+      const int source = permutes ? collective.sources[target] : block;
+      const int row = permutes ? 0 : target;
+      const int place = output + (kHalves * block);
+      if (source >= 0 && source != target) {
+        router.AddBlock(source, kHalves * row, target, place);
+      } else if (target == member) {
+        route.loads.push_back({place, source < 0 ? std::nullopt : std::optional(row)});
+      }
+    }
+  }
+  router.Finish(route);
+  return route;
+}
+
+}  // namespace vtpu::compiler

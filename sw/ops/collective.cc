@@ -1,0 +1,75 @@
+#include "sw/ops/collective.h"
+
+#include <array>
+#include <utility>
+
+#include "sw/ops/elementwise.h"
+#include "sw/ops/reduce.h"
+#include "sw/ops/shape.h"
+
+namespace vtpu::ops {
+namespace {
+
+using enum graph::CollectiveOp;
+
+Value Add(Value x, graph::Collective collective) {
+  return {x.graph(), x.graph().AddCollective(x.id(), std::move(collective))};
+}
+
+// With a new first axis, which has the parts.
+Value Cut(Value x, int64_t axis, int64_t parts) {
+  axis = ResolveAxis(axis, x.rank());
+  Shape shape = x.shape();
+  shape[axis] = (shape[axis] + parts - 1) / parts;
+  std::vector<Padding> padding(x.rank());
+  padding[axis].after = (shape[axis] * parts) - x.size(axis);
+  if (padding[axis].after != 0) x = Pad(x, padding);
+  shape.insert(shape.begin() + axis, parts);
+  return MoveAxis(Reshape(x, shape), axis, 0);
+}
+
+Value Join(Value parts, int64_t axis) {
+  Shape shape = parts.shape();
+  shape.erase(shape.begin());
+  axis = ResolveAxis(axis, std::ssize(shape));
+  shape[axis] *= parts.size(0);
+  return Reshape(MoveAxis(parts, 0, axis), shape);
+}
+
+Value Reduced(Value x, const graph::Collective& collective) {
+  if (const DType lanes = IsFloat(x.dtype()) ? DType::kFloat32 : DType::kInt32;
+      x.dtype() == lanes || SizeOf(x.dtype()) < SizeOf(lanes)) {
+    return Cast(Add(Cast(x, lanes), collective), x.dtype());
+  }
+  // The lanes cannot combine these as they pass, so each chip is given all terms.
+  const Value terms = Add(x, {collective.op == kAllReduce ? kAllGather : kAllToAll, collective.group});
+  using Reduction = Value (*)(Value, const Axes&);
+  constexpr std::array<Reduction, 4> kReductions = {Sum, Max, Min, Product};
+  return Squeeze(kReductions.at(static_cast<size_t>(collective.reduce))(terms, {0}), {0});
+}
+
+}  // namespace
+
+Value AllReduce(Value x, const ChipGroup& group, graph::ReduceOp op) {
+  return Reduced(x, {kAllReduce, group, op});
+}
+
+Value ReduceScatter(Value x, const ChipGroup& group, int64_t axis, graph::ReduceOp op) {
+  Validate(group.pod);
+  return Reduced(Cut(x, axis, group.members()), {kReduceScatter, group, op});
+}
+
+Value AllGather(Value x, const ChipGroup& group, int64_t axis) {
+  return Join(Add(x, {kAllGather, group}), axis);
+}
+
+Value AllToAll(Value x, const ChipGroup& group, int64_t split_axis, int64_t join_axis) {
+  Validate(group.pod);
+  return Join(Add(Cut(x, split_axis, group.members()), {kAllToAll, group}), join_axis);
+}
+
+Value Permute(Value x, const ChipGroup& group, std::vector<int> sources) {
+  return Add(x, {.op = kPermute, .group = group, .sources = std::move(sources)});
+}
+
+}  // namespace vtpu::ops
