@@ -12,6 +12,13 @@ int LinkOptions::RoundTripCycles(const isa::ChipConfig& chip) const {
   return (2 * latency) + (kFlitsAhead * static_cast<int>(std::ceil(CyclesPerFlit(chip)))) + kSpareCycles;
 }
 
+std::string Describe(const LinkOptions& links, const isa::ChipConfig& chip) {
+  std::string text = fmt::format("links of {:g} bytes a cycle and a latency of {}", links.BytesPerCycle(chip),
+                                 links.latency);
+  if (links.error_rate > 0) text += fmt::format(", which damage {:g} of the flits", links.error_rate);
+  return text;
+}
+
 void Validate(const LinkOptions& links, const isa::ChipConfig& chip, const isa::PodShape& shape) {
   Validate(shape);
   RequireLinks(shape, chip);

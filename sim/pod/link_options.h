@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "sw/isa/chip_config.h"
@@ -27,12 +28,16 @@ struct LinkOptions {
   uint32_t seed = 0;                // Of the errors.
   std::vector<LinkOfChip> dead;     // These lose every flit, both ways.
 
+  double BytesPerCycle(const isa::ChipConfig& chip) const { return bandwidth.value_or(chip.link_bytes); }
   double CyclesPerFlit(const isa::ChipConfig& chip) const {
     return bandwidth ? chip.link_bytes / *bandwidth : 1;
   }
   // The most that a flit and its answer take, unless one is lost.
   int RoundTripCycles(const isa::ChipConfig& chip) const;
 };
+
+// Such as "links of 4 bytes a cycle and a latency of 32".
+std::string Describe(const LinkOptions& links, const isa::ChipConfig& chip);
 
 // Throws InputError unless such chips can be joined by such links.
 void Validate(const LinkOptions& links, const isa::ChipConfig& chip, const isa::PodShape& shape);

@@ -45,12 +45,17 @@ Message Part::Serve(const Request& request, std::span<const std::byte> bytes) {
     Run(request.value);
     return reply;
   }
+  if (request.kind == kCheck) {
+    for (const auto& [chip, node] : nodes_) Check(chip);
+    return reply;
+  }
   Node& node = nodes_.at(request.chip);
   if (request.kind == kReadRegister) {
     node.Post(tlm::TLM_READ_COMMAND, request.address);
   } else if (request.kind == kWriteRegister) {
     node.Post(tlm::TLM_WRITE_COMMAND, request.address, request.value);
   } else if (request.kind == kAnswer) {
+    Check(request.chip);
     if (const std::optional<uint32_t> answer = node.answer()) Append(reply, *answer);
   } else if (request.kind == kInterrupt) {
     Append(reply, node.interrupt());
@@ -72,12 +77,13 @@ void Part::Run(uint64_t cycles) {
     cycle_ += step;
     if (cycle_ % swap_cycles_ == 0) interconnect_->SwapFlits();
   }
-  for (auto& [chip, node] : nodes_) {
-    try {
-      node.Check();
-    } catch (const DeviceError& error) {
-      throw DeviceError("{}: {}", ChipName(shape_, chip), error.what());
-    }
+}
+
+void Part::Check(int chip) {
+  try {
+    nodes_.at(chip).Check();
+  } catch (const DeviceError& error) {
+    throw DeviceError("{}: {}", ChipName(shape_, chip), error.what());
   }
 }
 

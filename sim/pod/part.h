@@ -17,6 +17,7 @@ struct Request {
   enum class Kind : uint8_t {
     kOpen,           // The options follow. It is for the rank, as there is no part yet.
     kRun,            // For `value` cycles. All parts get it.
+    kCheck,          // Whether any chip has gone wrong. All parts get it.
     kReadRegister,   // At `address`. It is only posted.
     kWriteRegister,  // Likewise.
     kAnswer,         // Gives nothing while a posted access is left, and then the last one's value.
@@ -42,6 +43,7 @@ class Part {
 
  private:
   void Run(uint64_t cycles);
+  void Check(int chip);
 
   isa::PodShape shape_;
   uint64_t period_ps_;

@@ -57,8 +57,7 @@ class Host {
     return Reply(rank);
   }
 
-  void Run(uint32_t cycles) {
-    const Request request = {.kind = kRun, .value = cycles};
+  void AskAll(const Request& request) {
     TellAll(request, {}, [&] { part_->Serve(request, {}); });
   }
 
@@ -131,7 +130,8 @@ class ChipTransport final : public Transport {
 
   // It does not stop for the interrupt, as the ranks could not agree on when that came without waiting.
   bool Advance(uint32_t cycles) override {
-    host_->Run(cycles);
+    host_->AskAll({.kind = kRun, .value = cycles});
+    host_->AskAll({kCheck});
     return host_->Ask({kInterrupt, chip_}).front() != std::byte{0};
   }
 
@@ -143,7 +143,7 @@ class ChipTransport final : public Transport {
 
   uint32_t AwaitAnswer() {
     constexpr uint32_t kStepCycles = 8;
-    for (;; host_->Run(kStepCycles)) {
+    for (;; host_->AskAll({.kind = kRun, .value = kStepCycles})) {
       const Message answer = host_->Ask({kAnswer, chip_});
       if (Bytes bytes = answer; !bytes.empty()) return Take<uint32_t>(bytes);
     }

@@ -27,7 +27,6 @@ class Ranks {
   // Sends each rank its message, and returns theirs.
   virtual std::map<int, Message> Swap(const std::map<int, Message>& messages) = 0;
 
- protected:
   // To start MPI only to ask would slow every run.
   static bool StartedAmongOthers() {
     const char* const size = std::getenv("OMPI_COMM_WORLD_SIZE");

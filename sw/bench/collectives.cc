@@ -30,7 +30,7 @@ CollectiveProblem::CollectiveProblem(graph::CollectiveOp op, const isa::PodShape
   }
   for (int chip = 0; op == kPermute && chip < chips; ++chip) collective.sources.push_back(SourceOf(chip));
   const graph::NodeId input = graph_.AddInput("x", {DType::kFloat32, shape});
-  graph_.BeginLayer(std::string(kCollectiveNames.at(static_cast<size_t>(op))), "COLLECTIVE");
+  graph_.BeginLayer(std::string(Name(op)), "COLLECTIVE");
   graph_.AddOutput("y", graph_.AddCollective(input, collective));
 }
 
@@ -72,7 +72,10 @@ double CollectiveProblem::LinkShare() const {
   // All that must cross the middle of the longer axis.
   if (op_ == kAllToAll) return std::floor(longest * longest / 4.0) / longest / ways;
   const int axes = (pod_.x > 1 ? 1 : 0) + (pod_.y > 1 ? 1 : 0);
-  return (op_ == kAllReduce ? 2 : 1) * (1 - (1.0 / pod_.chips())) / ways / axes;
+  const double others = 1 - (1.0 / pod_.chips());
+  if (op_ != kAllReduce) return others / ways / axes;
+  // Each byte makes two hops for every other chip, and all links may share those.
+  return others / (pod_.wraps ? axes : 2 - (1.0 / pod_.x) - (1.0 / pod_.y));
 }
 
 double CollectiveProblem::Bound(const isa::ChipConfig& chip, const sim::LinkOptions& links) const {
@@ -86,10 +89,11 @@ double CollectiveProblem::Predicted(const isa::ChipConfig& chip, const sim::Link
   constexpr double kStartCycles = 90, kSumCycles = 60, kRoundCycles = 40;
   const int diameter = pod_.wraps ? (pod_.x / 2) + (pod_.y / 2) : pod_.x + pod_.y - 2;
   const int hops = op_ == kPermute ? 1 : diameter * (op_ == kAllReduce ? 2 : 1);
-  const double rounds = op_ == kAllToAll ? 2 * pod_.chips() * LinkShare() : hops;
+  const double rounds = op_ == kAllToAll ? 1.25 * pod_.chips() * LinkShare() : hops;
   const double issue =
       (kRoundCycles * rounds) + (op_ == kAllReduce || op_ == kReduceScatter ? kSumCycles * diameter : 0);
-  const double chunk = chip.buffer_bytes / 10.0, port = chip.memory_ports * chip.port_bytes;
+  const double chunk = chip.buffer_bytes / (op_ == kAllToAll ? 20.0 : 10.0),
+               port = chip.memory_ports * chip.port_bytes;
   const auto size = static_cast<double>(bytes());
   return kStartCycles + ((hops + 1) * links.latency) + issue + (std::min(size, chunk) / port) +
          std::max(Bound(chip, links), (size / port) + (size / chunk * issue));

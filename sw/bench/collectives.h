@@ -1,19 +1,12 @@
 // Seeded collectives of float32 over a whole pod, and the cycles that docs/pods.md expects of them.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <string_view>
-#include <vector>
 
 #include "sim/pod/link_options.h"
 #include "sw/graph/graph.h"
 
 namespace vtpu::bench {
-
-// By graph::CollectiveOp.
-inline constexpr std::array<std::string_view, 5> kCollectiveNames = {"all-reduce", "reduce-scatter",
-                                                                     "all-gather", "all-to-all", "permute"};
 
 // `bytes` is the larger of each chip's input and output, which is rounded up to what the chips can share
 // equally. A permute passes each value to the next chip along x, or along y if x has only one.

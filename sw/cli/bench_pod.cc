@@ -18,12 +18,12 @@ namespace {
 
 std::vector<graph::CollectiveOp> Chosen(const std::vector<std::string>& only) {
   std::vector<graph::CollectiveOp> ops;
-  for (int op = 0; const std::string_view name : bench::kCollectiveNames) {
+  for (int op = 0; const std::string_view name : graph::kCollectiveNames) {
     const auto names = [&](const std::string& text) { return name.find(text) != name.npos; };
     if (std::ranges::all_of(only, names)) ops.push_back(static_cast<graph::CollectiveOp>(op));
     ++op;
   }
-  if (ops.empty()) throw InputError("--only leaves none of {}", fmt::join(bench::kCollectiveNames, ", "));
+  if (ops.empty()) throw InputError("--only leaves none of {}", fmt::join(graph::kCollectiveNames, ", "));
   return ops;
 }
 
@@ -64,14 +64,15 @@ ExitStatus RunCollectives(const BenchOptions& options) {
       uint64_t retries = 0;
       for (const isa::Link link : isa::kLinks)
         retries += profile.counters.Of(link, isa::LinkCounter::kRetries);
-      rows.push_back({std::string(bench::kCollectiveNames.at(static_cast<size_t>(op))),
-                      right ? "right" : "WRONG", Grouped(problem.bytes()), Grouped(profile.counters.cycles),
+      rows.push_back({std::string(Name(op)), right ? "right" : "WRONG", Grouped(problem.bytes()),
+                      Grouped(profile.counters.cycles),
                       Grouped(std::llround(problem.Bound(chip, pod_options.links))),
                       Grouped(std::llround(problem.Predicted(chip, pod_options.links))), Grouped(retries),
                       fmt::format("{:.2f}", profile.host_seconds)});
     }
   }
-  fmt::print("Float32 on a {} of {} chips, simulated with HBM2\n\n", ToString(pod.shape()), chip.name);
+  fmt::print("Float32 on a {} of {} chips, simulated with HBM2 and {}\n\n", ToString(pod.shape()), chip.name,
+             Describe(pod_options.links, chip));
   PrintTable(stdout, rows, 2);
   fmt::print("\nPeak memory: {} MB\n", PeakMegabytes());
   return all_right ? kDone : kDiffers;

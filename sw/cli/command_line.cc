@@ -165,7 +165,7 @@ ExitStatus ParseAndRun(int argc, char** argv) {
       ->transform(Between<int64_t>(1, 4096));
   CLI::Option* const chips = AddPodOptions(bench, bench_options.pod, {"--models", "--size"});
   chips->description("Measures the collectives instead, on a pod such as 4x2");
-  AddChip(bench, bench_options.chip)->needs(chips);
+  AddChip(bench, bench_options.chip)->description("The preset of that pod. Otherwise edge")->needs(chips);
   bench.add_option("--bytes", bench_options.bytes, "The sizes of the collectives")
       ->capture_default_str()
       ->transform(Between<int64_t>(1, 1 << 30))

@@ -59,6 +59,7 @@ CLI::Option* AddPodOptions(CLI::App& command, PodFlags& options, std::initialize
             ->allow_extra_args(false)}) {
     option->needs(chips)->each([&options](const std::string& /*value*/) { options.sets_links = true; });
   }
+  group.get_option("--link-seed")->needs("--link-errors");
   return chips;
 }
 

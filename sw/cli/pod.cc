@@ -26,6 +26,9 @@ sim::LinkOfChip ParseLink(std::string_view text) {
 }  // namespace
 
 ExitStatus OnHostRank(PodFlags& flags, const std::function<ExitStatus()>& command) {
+  if (!flags.chips && sim::Ranks::StartedAmongOthers()) {
+    throw InputError("under mpirun, give --chips: otherwise every rank would do the whole job");
+  }
   const std::unique_ptr<sim::Ranks> ranks = flags.chips ? sim::Ranks::Join() : nullptr;
   flags.ranks = ranks.get();
   if (!ranks || ranks->rank() == 0) return command();
@@ -60,8 +63,13 @@ PodOptions ChoosePod(const PodFlags& flags, Backend backend) {
 }
 
 int64_t FitSamplesToPod(Job& job, int64_t given, std::optional<int64_t> limit) {
-  if (!job.pod || job.product || !UsesLinks(job.program)) return given;
+  if (!job.pod) return given;
   const int chips = job.pod->shape.chips();
+  if (!UsesLinks(job.program)) {
+    const int64_t samples = std::min(given, limit.value_or(given));
+    if (job.watched_chip < samples) return given;
+    throw InputError("--watch-chip {} would run none of the {} samples", job.watched_chip, samples);
+  }
   if (given == 1) {
     for (size_t i = 0; i < job.inputs.size(); ++i) {
       const std::span<const std::byte> sample = job.inputs[i].bytes();
@@ -73,7 +81,7 @@ int64_t FitSamplesToPod(Job& job, int64_t given, std::optional<int64_t> limit) {
   }
   if (const int64_t samples = std::min(given, limit.value_or(given)); samples % chips != 0) {
     throw InputError(
-        "the program uses its links, so all {0} chips must run it: give one sample or a multiple of {0}, not "
+        "the program uses its links, so all {0} chips must run it: it needs a multiple of {0} samples, not "
         "{1}",
         chips, samples);
   }

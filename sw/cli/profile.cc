@@ -82,6 +82,10 @@ class ReportInspector final : public Inspector {
                                       .cut_short = result == nullptr,
                                       .pod = job_.shape(),
                                       .watched_chip = job_.watched_chip};
+    if (const std::optional<PodOptions>& pod = job_.pod) {
+      conditions.links = Describe(pod->links, job_.program.chip);
+      conditions.link_bandwidth = pod->links.BytesPerCycle(job_.program.chip);
+    }
     for (const Profile& chip : result ? result->profile.chips : std::vector<Profile>{})
       conditions.chips.push_back(chip.counters);
     for (OutputFile* page : pages_) page->Write(ToHtml(measured, conditions));

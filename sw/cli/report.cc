@@ -112,6 +112,7 @@ double Report::Utilization() const {
 
 void PrintLayers(const Report& report, std::FILE* console) {
   const std::vector<int64_t> runs = report.Runs();
+  if (report.job.product) fmt::print(console, "On each chip, as the mean of all:\n");
   PrintLayers(report.Layers(), report.profile.layer_cycles, std::reduce(runs.begin(), runs.end()),
               report.job.program.chip, console);
 }

@@ -90,6 +90,9 @@ Json PodOf(const Report& report, const PodOptions& pod) {
   }
   return {{"shape", ToString(pod.shape)},
           {"ranks", pod.ranks != nullptr ? pod.ranks->size() : 1},
+          {"link_latency", counted(pod.links.latency)},
+          {"link_bandwidth", counted(pod.links.BytesPerCycle(report.job.program.chip))},
+          {"link_errors", counted(pod.links.error_rate)},
           {"chips", chips}};
 }
 

@@ -11,6 +11,7 @@
 #include "sw/compiler/plan/constants.h"
 #include "sw/compiler/plan/loops.h"
 #include "sw/compiler/plan/mapping.h"
+#include "sw/compiler/pod/pipeline.h"
 #include "sw/isa/instruction.h"
 
 namespace vtpu {
@@ -34,6 +35,7 @@ Plan MakePlan(const graph::Graph& model, const isa::ChipConfig& chip, const Comp
   MapLoops(plan, chip);
   LayOutConstants(plan);
   DefineTables(plan);
+  RouteExchanges(plan, chip);
   return plan;
 }
 

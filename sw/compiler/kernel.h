@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <variant>
@@ -132,11 +133,14 @@ struct IndexedRows {
   std::optional<VectorProgram> combine;  // Of the table's element and the update.
 };
 
+struct Route;
+
 // A collective. It has no loops: its input and its output lie whole in device memory, and pod/ moves them.
 struct Exchange {
   graph::Collective collective;
   int64_t row_bytes = 0;                 // Of one member's part, or for an all-reduce of the whole.
   std::optional<VectorProgram> combine;  // Of two terms of a reduction.
+  std::shared_ptr<const std::vector<Route>> direct_routes;  // By member, if it has such.
 };
 
 // One loop nest, with all that was fused into it.

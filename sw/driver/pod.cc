@@ -28,6 +28,12 @@ Pod::Pod(const isa::PodShape& shape, std::vector<std::unique_ptr<Transport>> tra
   SetLinks(true);
 }
 
+// A deadlock takes longest: at least one hop is counted at each time-out.
+uint64_t Pod::patience_cycles() const {
+  constexpr uint64_t kTimeOuts = 2048;
+  return kTimeOuts * round_trip_cycles_;
+}
+
 void Pod::SetLinks(bool enabled) {
   for (int chip = 0; chip < shape_.chips(); ++chip) {
     isa::LinkSettings settings = {.timeout = round_trip_cycles_, .patience = kPatience};
@@ -68,15 +74,24 @@ void Pod::Wait(std::vector<int> running, const Deadline& deadline, const Device:
     Poll(running);
     if (running.empty()) return;
     // Time also passes while the host looks at so many chips.
-    Device& device = devices_[running.front()];
-    cycles = std::max(cycles + slice, timed ? device.ReadCycles() : 0);
+    cycles = std::max(cycles + slice, timed ? devices_[running.front()].ReadCycles() : 0);
     if (const std::optional<std::string> limit = watch.Reached(cycles)) {
-      throw Timeout("the program did not finish within {}; {} was stopped at word {}", *limit,
-                    ChipName(shape_, running.front()),
-                    device.transport().ReadRegister(isa::registers::kProgramCounter));
+      throw Timeout("the program did not finish within {}; it was stopped on {}", *limit,
+                    WhereTheyAre(running));
     }
     if (observer) observer(cycles);
   }
+}
+
+std::string Pod::WhereTheyAre(const std::vector<int>& running) {
+  constexpr size_t kMostShown = 8;
+  std::string text;
+  for (const int chip : std::span(running).first(std::min(kMostShown, running.size()))) {
+    text += fmt::format("{}chip {} at word {}", text.empty() ? "" : ", ", chip,
+                        devices_[chip].transport().ReadRegister(isa::registers::kProgramCounter));
+  }
+  return running.size() > kMostShown ? fmt::format("{} and {} more", text, running.size() - kMostShown)
+                                     : text;
 }
 
 void Pod::Poll(std::vector<int>& running) {

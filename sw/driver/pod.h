@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "sw/driver/device.h"
@@ -26,6 +27,8 @@ class Pod {
   const isa::PodShape& shape() const { return shape_; }
   const isa::ChipConfig& chip() const { return devices_.front().chip(); }
   bool counts_cycles() const { return devices_.front().counts_cycles(); }
+  // The links find any fault of theirs within so many cycles.
+  uint64_t patience_cycles() const;
   Device& device(int chip) { return devices_.at(chip); }
 
   // Starts each chip with its number as the argument, and returns when all have halted. Throws the ChipFault
@@ -37,6 +40,7 @@ class Pod {
   void Wait(std::vector<int> running, const Deadline& deadline, const Device::Observer& observer);
   // Drops the chips that have halted.
   void Poll(std::vector<int>& running);
+  std::string WhereTheyAre(const std::vector<int>& running);
   void SetLinks(bool enabled);
   void Reset();
 

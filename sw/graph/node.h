@@ -5,8 +5,10 @@
 // only moved and converted, and float64 only in constants.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -134,6 +136,11 @@ enum class CollectiveOp : uint8_t {
   kAllToAll,       // out[k, i] = in@k[m, i].
   kPermute,        // out[i] = in@sources[m][i], or zero bits where that is negative.
 };
+
+inline constexpr std::array<std::string_view, 5> kCollectiveNames = {"all-reduce", "reduce-scatter",
+                                                                     "all-gather", "all-to-all", "permute"};
+
+constexpr std::string_view Name(CollectiveOp op) { return kCollectiveNames.at(static_cast<size_t>(op)); }
 
 // Every chip of a pod runs the graph, and here they exchange values. Reductions take int32 or float32, in an
 // order that depends only on the shapes and the chip, and an all-reduce gives every member the same bits.

@@ -20,7 +20,7 @@ constexpr Link Backward(Axis axis) { return axis == Axis::kX ? Link::kWest : Lin
 constexpr Link Opposite(Link link) { return static_cast<Link>(static_cast<int>(link) ^ 1); }
 
 struct PodShape {
-  // The links find a deadlock by counting hops, in ten bits.
+  // No way across such a pod has more hops than the links can count, when they look for a deadlock.
   static constexpr int kLongestAxis = 256;
 
   int x = 1;

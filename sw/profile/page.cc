@@ -119,7 +119,8 @@ Json Pod(const Conditions& conditions) {
   }
   return {{"shape", ToString(pod)},
           {"watched", ChipName(pod, conditions.watched_chip)},
-          {"linkBytes", conditions.chip.link_bytes},
+          {"links", conditions.links},
+          {"linkBytes", conditions.link_bandwidth},
           {"linkNames", isa::kNames<isa::Link>},
           {"chips", chips}};
 }

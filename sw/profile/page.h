@@ -17,6 +17,8 @@ struct Conditions {
   bool stressed = false;   // The buses stalled at random.
   bool cut_short = false;  // By a fault or a deadline.
   isa::PodShape pod;
+  std::string links;  // In words.
+  double link_bandwidth = 0;
   int watched_chip = 0;         // The one that was measured.
   std::vector<Counters> chips;  // Of all in a pod.
 };

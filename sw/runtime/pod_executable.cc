@@ -23,7 +23,7 @@ Deadline PodExecutable::DefaultPodDeadline() const {
   double cycles = 0;
   for (const Executable& executable : executables_) cycles += DefaultDeadline(executable.program()).cycles;
   if (!UsesLinks(program(0))) cycles /= executables_.size();
-  return {.cycles = static_cast<uint64_t>(std::min(cycles, kMostCycles))};
+  return {.cycles = static_cast<uint64_t>(std::min(cycles, kMostCycles)) + pod_.patience_cycles()};
 }
 
 PodResult PodExecutable::Run(std::span<const std::vector<Tensor>> inputs, std::optional<Deadline> deadline,

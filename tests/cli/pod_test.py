@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from harness import EXAMPLES, ISA, RTL_CHIPS, VTPU, CommandTest
+from harness import EXAMPLES, ISA, RTL_CHIPS, VTPU, CommandTest, needs_edge
 
 TINY = ("--chip", "tiny")
 RING = EXAMPLES / "assembly" / "ring.s"
@@ -39,6 +39,9 @@ class PodTest(PodCase):
             report = self.report()
             self.assertEqual([chip["runs"] for chip in report["pod"]["chips"]], [2, 2, 2, 1])
             self.assertEqual((report["samples"], report["macs"]), (7, one["macs"]))
+        self.fails(
+            "--watch-chip 3 would run none of the 2", *run, "--chips", 4, "--watch-chip", 3, "--limit", 2
+        )
         self.assertAlmostEqual(report["cycles"] / one["cycles"], 2 / 7, delta=0.01)
 
     def test_a_product_is_sharded_whatever_its_shape(self):
@@ -49,6 +52,14 @@ class PodTest(PodCase):
                     self.vtpu(*command, "--chips", *pod, "--output", "c.npy", "--report", "report.json")
                     self.assert_holds("c.npy", product)
                     self.assertEqual(self.report()["macs"], np.prod(shape))
+
+    @needs_edge
+    def test_eight_chips_take_an_eighth_of_a_product_and_one_pass_over_its_sums(self):
+        command, product = self.matmul(256, 512, 256)
+        self.vtpu(*command[:3], "--chips", "4x2", "--output", "c.npy", "--report", "report.json")
+        self.assert_holds("c.npy", product)
+        multiplying, adding = 256 * 512 * 256 / 256 / 8, product.nbytes / 4 / 16
+        self.assertLess(self.report()["cycles"], multiplying + adding + 3000)
 
     def test_a_product_of_floats_is_sharded(self):
         a, b = (self.random.integers(-9, 9, shape).astype(np.float32) for shape in ((9, 40), (40, 11)))
@@ -64,7 +75,7 @@ class PodTest(PodCase):
             self.assert_holds("y.npy", (np.roll(x.reshape(2, 3, 8), 1, axis=1) + numbers).ravel())
         self.vtpu(*run, self.save("x.npy", x[0]))
         self.assert_holds("y.npy", (x[0] + numbers).ravel())
-        self.fails("give one sample or a multiple of 3, not 4", *run, self.save("x.npy", x[:4]))
+        self.fails("it needs a multiple of 3 samples, not 4", *run, self.save("x.npy", x[:4]))
 
     def test_the_reports_and_the_timeline_show_every_chip_and_link(self):
         command, _ = self.matmul(40, 32, 24)
@@ -78,7 +89,9 @@ class PodTest(PodCase):
             "--wave",
             "w.fst",
         )
-        console = self.vtpu(*command, "--chips", "2x2", "--watch-chip", 3, *files).stdout
+        console = self.vtpu(
+            *command, "--chips", "2x2", "--watch-chip", 3, "--link-bandwidth", 1.5, *files
+        ).stdout
         self.assertRegex(console, r"\n3 +1, 1 +1 +[\d,]+ +[\d.]+% +0 +0 +480 +480 +0\n")
         report = self.report()
         self.assertEqual(report["cycles"], max(chip["cycles"] for chip in report["pod"]["chips"]))
@@ -97,6 +110,8 @@ class PodTest(PodCase):
             )
             rates = [event["args"]["bytes/cycle"] for event in own if event["name"].startswith("Link north")]
             self.assertGreater(max(rates), 1)
+        self.assertIn('"linkBytes":1.5', (self.folder / "page.html").read_text())
+        self.assertEqual(report["pod"]["link_bandwidth"], 1.5)
         self.assertIn('"watched":"chip 3 (1, 1)"', (self.folder / "page.html").read_text())
         self.assertIn("north sends a flit", (self.folder / "w.gtkw").read_text())
 
@@ -201,6 +216,7 @@ class MpiTest(PodCase):
         ):
             console = self.mpirun(2, *command, "--chips", "2x2", *options, status=status)
             self.assertEqual(console.count(message), 1, console)
+        self.assertIn("under mpirun, give --chips", self.mpirun(2, *command, status=2))
 
     def test_a_rank_that_dies_ends_the_run_and_leaves_no_file(self):
         endless = self.write("endless.s", ".output y int8[4]\nagain:\njump again\n")

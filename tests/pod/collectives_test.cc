@@ -241,7 +241,7 @@ TEST(Collectives, AreRefusedWhereTheyCannotRun) {
   graph::Graph vast;
   Output(AllReduce(Input(vast, {kFloat32, {5}}), {{64, 64}}));
   EXPECT_THAT([&] { Compile(vast, tiny, {.pod = {64, 64}}); },
-              Refuses("too small a buffer for a collective of 4096 chips"));
+              Refuses("too small a buffer for one all-reduce of 4096 chips"));
 }
 
 TEST(Collectives, TakeFewMoreWordsForFarMoreData) {

@@ -146,7 +146,7 @@ TEST_P(Faults, ADeadlineStopsEveryChip) {
   Pod ring = Open(GetParam(), {1, 2});
   EXPECT_THAT(
       [&] { PodExecutable(ring, {&endless, 1}).Run(std::vector<std::vector<Tensor>>(2), Deadline{3000}); },
-      testing::ThrowsMessage<Timeout>(HasSubstr("within 3000")));
+      testing::ThrowsMessage<Timeout>(testing::ContainsRegex("within 3000 .* chip 0 at word .*, chip 1 at")));
   ExpectWorks(ring);
 }
 

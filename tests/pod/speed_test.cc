@@ -70,6 +70,19 @@ TEST_F(OnEdge, AnAllReduceOfAMebibyteOnEightChipsIsNearTheLinksBound) {
   EXPECT_THAT(Cycles(pod, problem), Within(114'688, 7000));
 }
 
+TEST_F(OnEdge, NoCollectiveBeatsItsBoundOrStraysFarFromTheFormula) {
+  for (const isa::PodShape shape : {isa::PodShape{3, 2}, {5, 1, false}}) {
+    Pod pod = Open({"edge"}, shape);
+    for (const auto op : {kAllReduce, kReduceScatter, kAllGather, kAllToAll, kPermute}) {
+      SCOPED_TRACE(fmt::format("{} on a {}", Name(op), ToString(shape)));
+      const bench::CollectiveProblem problem(op, shape, 1 << 16);
+      const auto cycles = static_cast<double>(Cycles(pod, problem));
+      EXPECT_GT(cycles, problem.Bound(pod.chip(), {}));
+      EXPECT_NEAR(problem.Predicted(pod.chip(), {}) / cycles, 1, 0.3);
+    }
+  }
+}
+
 TEST(ManyChips, FinishAnAllReduce) {
   if (!HasRtl("tiny")) GTEST_SKIP() << "its RTL is not built";
   Pod pod = Open({"tiny"}, {8, 8});

@@ -23,14 +23,35 @@ int64_t RoundDown(int64_t bytes, int64_t parcel_bytes) {
   return bytes / grain * grain;
 }
 
+[[noreturn]] void RefuseGroup(const graph::Collective& collective, const isa::ChipConfig& chip) {
+  throw InputError("the chip '{}' has too small a buffer for one {} of {} chips; take one axis at a time",
+                   chip.name, Name(collective.op), collective.group.members());
+}
+
 }  // namespace
+
+void RouteExchanges(Plan& plan, const isa::ChipConfig& chip) {
+  // Four slots, each with a block of the input and one of the output. Routing so many would take long, in
+  // vain.
+  constexpr int64_t kLeastMemberBytes = kElementBytes * kHalves * 8;
+  for (Kernel& kernel : plan.kernels) {
+    auto* const exchange = std::get_if<Exchange>(&kernel.work);
+    if (exchange == nullptr || !IsDirect(exchange->collective)) continue;
+    const graph::Collective& collective = exchange->collective;
+    if (collective.op == graph::CollectiveOp::kAllToAll &&
+        collective.group.members() * kLeastMemberBytes > chip.buffer_bytes) {
+      RefuseGroup(collective, chip);
+    }
+    exchange->direct_routes = std::make_shared<std::vector<Route>>(DirectRoutes(collective));
+  }
+}
 
 Pipeline::Pipeline(const Exchange& exchange, const isa::ChipConfig& chip, int member)
     : parcel_bytes_(chip.parcel_bytes()), columns_(exchange.row_bytes) {
   const graph::Collective& collective = exchange.collective;
   const int members = collective.group.members();
-  if (IsDirect(collective)) {
-    routes_.fill(DirectRoute(collective, member));
+  if (exchange.direct_routes) {
+    routes_.fill(exchange.direct_routes->at(member));
   } else {
     routes_ = {RingRoute(collective, member, isa::Axis::kX), RingRoute(collective, member, isa::Axis::kY)};
     first_share_ = ShareOfXFirst(collective.group.shape());
@@ -48,9 +69,7 @@ Pipeline::Pipeline(const Exchange& exchange, const isa::ChipConfig& chip, int me
   // The rest of the buffer may keep values that later layers need, unless even the least chunk takes more.
   const int64_t room = chip.buffer_bytes * 3 / 4;
   half_ = std::max(RoundDown(room / HalvesNeeded(), parcel_bytes_), kElementBytes);
-  if (RoundUp(bytes(), chip.row_bytes) > chip.buffer_bytes) {
-    throw InputError("the chip '{}' has too small a buffer for a collective of {} chips", chip.name, members);
-  }
+  if (RoundUp(bytes(), chip.row_bytes) > chip.buffer_bytes) RefuseGroup(collective, chip);
   // Each chunk costs some latency, and the first and the last keep few links busy. The root balances the two.
   constexpr double kLatencyParcels = 4;
   const double whole = RoundUp(CeilDiv(columns_, kHalves), kElementBytes);

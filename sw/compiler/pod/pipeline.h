@@ -25,6 +25,9 @@ struct Slice {
   int64_t tick;           // In which it is loaded.
 };
 
+// Gives each all-to-all and permute its routes, which take the whole pod's traffic to work out.
+void RouteExchanges(Plan& plan, const isa::ChipConfig& chip);
+
 class Pipeline {
  public:
   // Throws InputError if the buffer is too small for so many members.

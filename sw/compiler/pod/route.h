@@ -54,7 +54,7 @@ Route RingRoute(const graph::Collective& collective, int member, isa::Axis first
 // The share of the data that should take x first, for the links of both axes to be equally busy.
 double ShareOfXFirst(const isa::PodShape& group);
 
-// An all-to-all or a permute, in which each half block finds its own way.
-Route DirectRoute(const graph::Collective& collective, int member);
+// An all-to-all or a permute, in which each half block finds its own way. There is one for each member.
+std::vector<Route> DirectRoutes(const graph::Collective& collective);
 
 }  // namespace vtpu::compiler

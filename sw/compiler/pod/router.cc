@@ -1,11 +1,12 @@
 // Each half block takes a shortest way, and waits in the buffer of every chip on it. The first half of a
 // block goes along x first, and forwards where both ways are equally long; the second does the opposite.
-// Every chip's compiler works out the whole pod's traffic, and so comes to the same rounds.
+//
 #include <algorithm>
 #include <cstdlib>
 #include <queue>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "sw/compiler/pod/route.h"
 
@@ -17,18 +18,21 @@ using isa::Axis;
 class Router {
  public:
   // Places from `first_spare` on are free for what passes through.
-  Router(const isa::PodShape& group, int member, int first_spare)
-      : group_(group), member_(member), first_spare_(first_spare), chips_(group.chips()) {}
+  Router(const isa::PodShape& group, int first_spare)
+      : group_(group), first_spare_(first_spare), chips_(group.chips()) {}
 
   void AddBlock(int source, int from, int target, int to) {
     for (int half = 0; half < kHalves; ++half) Queue(source, {0, from + half, target, to + half, half});
   }
 
-  void Finish(Route& route) {
-    Phase phase;
-    while (under_way_ > 0) phase.rounds.push_back(NextRound());
-    if (!phase.rounds.empty()) route.phases = {phase};
-    route.length = first_spare_ + std::ranges::max(chips_, {}, &Chip::spares).spares;
+  void Finish(std::vector<Route>& routes) {
+    while (under_way_ > 0) AddRound();
+    const int length = first_spare_ + std::ranges::max_element(chips_, {}, &Chip::spares)->spares;
+    for (size_t chip = 0; chip < chips_.size(); ++chip) {
+      routes[chip].length = length;
+      if (!chips_[chip].rounds.empty())
+        routes[chip].phases.push_back({.rounds = std::move(chips_[chip].rounds)});
+    }
   }
 
  private:
@@ -46,6 +50,7 @@ class Router {
     ByLink<std::priority_queue<Traveller>> waiting;
     int spares = 0;
     std::set<int> vacant;
+    std::vector<Round> rounds;
   };
 
   // Signed.
@@ -72,7 +77,7 @@ class Router {
                                : chip.vacant.extract(chip.vacant.begin()).value();
   }
 
-  Round NextRound() {
+  void AddRound() {
     std::vector<std::tuple<int, isa::Link, Traveller>> leaving;
     for (int chip = 0; chip < group_.chips(); ++chip) {
       for (const isa::Link link : isa::kLinks) {
@@ -83,23 +88,21 @@ class Router {
         --under_way_;
       }
     }
-    Round round = {.length = 1};
+    for (Chip& chip : chips_) chip.rounds.push_back({.length = 1});
     for (auto [chip, link, traveller] : leaving) {
       const int next = group_.Neighbour(chip, link).value_or(chip);
-      if (chip == member_) round.sent[static_cast<size_t>(link)] = traveller.place;
+      chips_[chip].rounds.back().sent[static_cast<size_t>(link)] = traveller.place;
       traveller.place = next == traveller.target ? traveller.target_place : TakeSpare(chips_[next]);
-      if (next == member_) round.received[static_cast<size_t>(Opposite(link))] = traveller.place;
+      chips_[next].rounds.back().received[static_cast<size_t>(Opposite(link))] = traveller.place;
       if (next != traveller.target) Queue(next, traveller);
     }
     // Only now, as a place cannot be sent and received in one round.
     for (const auto& [chip, link, traveller] : leaving) {
       if (traveller.place >= first_spare_) chips_[chip].vacant.insert(traveller.place);
     }
-    return round;
   }
 
   isa::PodShape group_;
-  int member_;
   int first_spare_;
   std::vector<Chip> chips_;
   int64_t under_way_ = 0;
@@ -108,13 +111,14 @@ class Router {
 }  // namespace
 
 // The input's blocks come first, and then the output's. One that stays on its chip is loaded into the output.
-Route DirectRoute(const graph::Collective& collective, int member) {
+std::vector<Route> DirectRoutes(const graph::Collective& collective) {
   const isa::PodShape group = collective.group.shape();
   const bool permutes = collective.op == graph::CollectiveOp::kPermute;
   const int blocks = permutes ? 1 : group.chips();
   const int output = kHalves * blocks;
-  Route route = {.loads = {{0, 0, {blocks, 1}}}, .stores = {{output, 0, {blocks, 1}}}};
-  Router router(group, member, 2 * output);
+  std::vector<Route> routes(group.chips(),
+                            {.loads = {{0, 0, {blocks, 1}}}, .stores = {{output, 0, {blocks, 1}}}});
+  Router router(group, 2 * output);
   for (int target = 0; target < group.chips(); ++target) {
     for (int block = 0; block < blocks; ++block) {
       const int source = permutes ? collective.sources[target] : block;
@@ -122,13 +126,13 @@ Route DirectRoute(const graph::Collective& collective, int member) {
       const int place = output + (kHalves * block);
       if (source >= 0 && source != target) {
         router.AddBlock(source, kHalves * row, target, place);
-      } else if (target == member) {
-        route.loads.push_back({place, source < 0 ? std::nullopt : std::optional(row)});
+      } else {
+        routes[target].loads.push_back({place, source < 0 ? std::nullopt : std::optional(row)});
       }
     }
   }
-  router.Finish(route);
-  return route;
+  router.Finish(routes);
+  return routes;
 }
 
 }  // namespace vtpu::compiler

@@ -3,10 +3,11 @@ function drawPod() {
   const { pod } = data;
   if (!pod) return;
   byId("pod").hidden = false;
-  byId("pod-note").textContent =
-    `A ${pod.shape}. The rest of this page is about ${pod.watched}, which --watch-chip chooses. ` +
-    "The table counts all samples, and a link's share is of what it could have carried in its chip's cycles.";
+  const note = byId("pod-note");
+  note.textContent =
+    `A ${pod.shape}, with ${pod.links}. The rest of this page is about ${pod.watched}, which --watch-chip chooses.`;
   if (pod.chips.length === 0) return;
+  note.append(" The table counts all samples, and a link's share is of what it could have carried in its chip's cycles.");
   const shaded = (share, ...children) =>
     html("td", { class: "number", style: `background: rgb(63 111 209 / ${0.4 * share})` }, children);
   const linkCell = (link, cycles) => {
