@@ -1,6 +1,5 @@
 // Each half block takes a shortest way, and waits in the buffer of every chip on it. The first half of a
 // block goes along x first, and forwards where both ways are equally long; the second does the opposite.
-//
 #include <algorithm>
 #include <cstdlib>
 #include <queue>
