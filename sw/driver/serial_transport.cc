@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sw/isa/chip_config.h"
 #include "sw/isa/instruction.h"
 
 namespace vtpu {
@@ -33,35 +34,43 @@ const std::vector<uint32_t>& ConstantOffsets() {
   return offsets;
 }
 
-// Boards have no links, whose units come last.
-constexpr int kBoardActivities =
-    registers::kActivitiesCount / isa::kUnits * static_cast<int>(isa::Unit::kSend);
-
 // The status is first: if it is not busy, the rest hold still until the next command.
-const std::vector<uint32_t>& OutcomeOffsets() {
-  static const auto offsets = Offsets({{registers::kStatus, 1},
-                                       {registers::kFault, 1},
-                                       {registers::kProgramCounter, 1},
-                                       {registers::kMarkUnits, 1},
-                                       {registers::kCycles, registers::kCyclesCount},
-                                       {registers::kBytesRead, registers::kBytesReadCount},
-                                       {registers::kBytesWritten, registers::kBytesWrittenCount},
-                                       {registers::kActivities, kBoardActivities}});
-  return offsets;
+std::vector<uint32_t> OutcomeOffsets(bool with_links) {
+  const int units = with_links ? isa::kUnits : static_cast<int>(isa::Unit::kSend);
+  return Offsets({{registers::kStatus, 1},
+                  {registers::kFault, 1},
+                  {registers::kProgramCounter, 1},
+                  {registers::kMarkUnits, 1},
+                  {registers::kCycles, registers::kCyclesCount},
+                  {registers::kBytesRead, registers::kBytesReadCount},
+                  {registers::kBytesWritten, registers::kBytesWrittenCount},
+                  {registers::kLinkCounters, with_links ? registers::kLinkCountersCount : 0},
+                  {registers::kActivities, registers::kActivitiesCount / isa::kUnits * units}});
+}
+
+bool HasLinks(const std::map<uint32_t, uint32_t>& constants) {
+  isa::ParameterWords words;
+  for (size_t i = 0; i < words.size(); ++i)
+    words[i] = constants.at(registers::kParameters + (i * kWordBytes));
+  return isa::ChipConfig::FromWords(words).link_bytes != 0;
 }
 
 }  // namespace
 
 SerialTransport::SerialTransport(std::unique_ptr<ByteStream> stream, const LinkOptions& options)
-    : session_(std::move(stream), options) {}
+    : session_(std::move(stream), options), outcome_offsets_(OutcomeOffsets(false)) {}
 
 uint32_t SerialTransport::ReadRegister(uint32_t offset) {
   if (offset == registers::kMarkUnits || offset == registers::kMarkCycle) return ReadMark(offset);
-  if (std::ranges::count(OutcomeOffsets(), offset) != 0) {
+  if (std::ranges::count(outcome_offsets_, offset) != 0) {
     return outcome_.empty() ? FetchOutcome().at(offset) : outcome_.at(offset);
   }
   if (std::ranges::count(ConstantOffsets(), offset) != 0) {
-    if (constants_.empty()) constants_ = Fetch(ConstantOffsets());
+    if (constants_.empty()) {
+      constants_ = Fetch(ConstantOffsets());
+      outcome_offsets_ = OutcomeOffsets(HasLinks(constants_));
+      outcome_.clear();
+    }
     return constants_.at(offset);
   }
   return Fetch({&offset, 1}).at(offset);
@@ -142,7 +151,7 @@ SerialTransport::Registers SerialTransport::Fetch(std::span<const uint32_t> offs
 }
 
 SerialTransport::Registers SerialTransport::FetchOutcome() {
-  Registers fetched = Fetch(OutcomeOffsets());
+  Registers fetched = Fetch(outcome_offsets_);
   if (!isa::Status::Unpack(fetched.at(registers::kStatus)).busy) outcome_ = fetched;
   return fetched;
 }

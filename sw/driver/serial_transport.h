@@ -52,6 +52,7 @@ class SerialTransport : public Transport {
 
   LinkSession session_;
   Registers constants_;
+  std::vector<uint32_t> outcome_offsets_;
   Registers outcome_;          // Empty unless the chip has been seen to stand still since the last command.
   std::deque<RawMark> marks_;  // Taken from the chip ahead of the driver.
   size_t marks_fetched_ = 0;   // In that way, of this program and of the one before.

@@ -115,6 +115,16 @@ void Builder::Add(const isa::Operation& operation, const std::vector<Result>& re
   }
 }
 
+void Builder::AddTransfer(const isa::Send& send, const isa::Receive& receive,
+                          const std::vector<Result>& results) {
+  for (const Result& result : results) Show(result.range);
+  // The receive must not wait for the send, so this takes its signals before.
+  declared_[instructions_.size()] = isa::FootprintOf({receive});
+  Append(isa::Sync{isa::Unit::kReceive});
+  Append(send);
+  Add(receive, results);
+}
+
 void Builder::AddStore(isa::Store store, const Result& result, int by, int reach) {
   AppendStore(store, result.range, {result, instructions_.size() + 1, store}, by, reach);
   Remember(result);
@@ -227,11 +237,11 @@ void Builder::ShowEverything(bool with_sums) {
 
 std::vector<isa::Instruction> Builder::Finish(TestProgram& program) {
   for (size_t index = 0; !options.overlap && index < instructions_.size(); ++index) {
-    // `weights` may have to wait for `matrix`, so those two still run at once.
+    // `weights` may have to wait for `matrix`, and `send` for `receive`, so those still run at once.
     const isa::Unit unit = instructions_[index].unit();
     isa::Footprint& footprint = declared_[index] = {};
-    const bool mxu = unit == isa::Unit::kWeights || unit == isa::Unit::kMatrix;
-    (mxu ? footprint.reads : footprint.writes).push_back({Space::kBuffer, 0, 1});
+    const bool paired = unit == isa::Unit::kWeights || unit == isa::Unit::kMatrix || unit >= isa::Unit::kSend;
+    (paired ? footprint.reads : footprint.writes).push_back({Space::kBuffer, 0, 1});
   }
   AddSemaphores(instructions_, chip, declared_);
   std::ranges::stable_sort(program_.exhibits, {}, &Exhibit::order);

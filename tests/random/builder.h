@@ -57,6 +57,8 @@ class Builder {
   // For a store to newly allocated bytes. It may read up to `reach` further on, by the value of register
   // `by`.
   void AddStore(isa::Store store, const Result& result, int by = 0, int reach = 0);
+  // For a send and the receive that takes its runs.
+  void AddTransfer(const isa::Send& send, const isa::Receive& receive, const std::vector<Result>& results);
   // Copies the results in `range` to the window, unless they are there already.
   void Show(const Range& range);
 
@@ -113,6 +115,7 @@ void ChooseLimits(Builder& builder, bool floating, isa::Value& low, isa::Value& 
 void AddLoad(Builder& builder);
 void AddStore(Builder& builder);
 void AddTranspose(Builder& builder);
+void AddTransfer(Builder& builder);
 void AddActivate(Builder& builder);
 void AddVector(Builder& builder);
 void AddScalars(Builder& builder);

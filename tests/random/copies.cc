@@ -1,7 +1,8 @@
-// Random load, store and transpose instructions.
+// Random load, store, transpose, send and receive instructions.
 #include <algorithm>
 #include <utility>
 
+#include "sw/isa/pod_shape.h"
 #include "tests/random/builder.h"
 
 namespace vtpu::random_programs {
@@ -110,6 +111,30 @@ void AddTranspose(Builder& builder) {
         builder.Source(flavor, transpose.columns * size, {written}), transpose.source,
         transpose.source_pitch);
   builder.Add(transpose, {{written, flavor}});
+}
+
+// Each link has a quarter of one area to land in. The receive has its loops the other way round.
+void AddTransfer(Builder& builder) {
+  Dice& dice = builder.dice;
+  const Range area = builder.AnyScratch();
+  const int64_t quarter = Length(area) / std::ssize(isa::kLinks);
+  isa::Send send = {.counts = RandomCounts(dice, 0, isa::Send::kLoops, std::min<int64_t>(quarter, 9))};
+  isa::Receive receive = {.counts = {send.counts[1], send.counts[0]}};
+  std::vector<Result> results;
+  for (const isa::Link link : isa::kLinks) {
+    if (dice.OneIn(3)) continue;
+    const auto flavor = static_cast<Flavor>(dice.Below(kFlavors));
+    const int bytes =
+        dice.Size(std::min<int64_t>(quarter / Passes(send.counts), 40 * builder.chip.parcel_bytes()));
+    CursorOf(send, link) = Place(dice, {send.counts, bytes}, builder.Source(flavor, bytes, {area})).cursor;
+    const int64_t begin = area.begin + (quarter * static_cast<int>(link));
+    const Placed target =
+        Place(dice, {receive.counts, bytes, 1, true}, {Space::kBuffer, begin, begin + quarter});
+    CursorOf(receive, Opposite(link)) = target.cursor;
+    BytesOf(send, link) = BytesOf(receive, Opposite(link)) = bytes;
+    results.push_back({target.touched, flavor});
+  }
+  builder.AddTransfer(send, receive, results);
 }
 
 }  // namespace vtpu::random_programs

@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "sw/isa/disassembler.h"
+#include "sw/isa/pod_shape.h"
 #include "sw/reference/machine.h"
 #include "sw/support/error.h"
 #include "tests/random/programs.h"
 
 namespace vtpu::random_programs {
 
-Outcome RunOnModel(const isa::ChipConfig& chip, const TestProgram& program, uint64_t junk_seed) {
-  constexpr int64_t kMostWork = 1'000'000'000;
+Outcome RunOnModel(const isa::ChipConfig& chip, const TestProgram& program, uint64_t junk_seed,
+                   int64_t most_work) {
   const reference::Launch launch = {.program_address = isa::kPageBytes,
                                     .program_words = static_cast<uint32_t>(program.words.size()),
                                     .window_address = 1U << 30,
@@ -18,12 +19,17 @@ Outcome RunOnModel(const isa::ChipConfig& chip, const TestProgram& program, uint
                                     .argument = program.argument};
   reference::MachineOptions options = {.junk_seed = junk_seed};
   if (program.broken_from) options.memory_bytes = launch.window_address + *program.broken_from;
+  std::array<reference::Wire, isa::kLinks.size()> wires;
+  for (const isa::Link link : isa::kLinks) {
+    options.links[static_cast<size_t>(link)] = {&wires[static_cast<size_t>(link)],
+                                                &wires[static_cast<size_t>(Opposite(link))]};
+  }
   SparseMemory memory;
   memory.Write(launch.program_address, std::as_bytes(std::span(program.words)));
   memory.Write(launch.window_address, program.window);
 
   reference::Machine machine(chip, memory, launch, options);
-  if (machine.Run(kMostWork) == reference::State::kRunning) throw DeviceError("the program does not stop");
+  if (machine.Run(most_work) == reference::State::kRunning) throw DeviceError("the program does not stop");
   Outcome outcome = {.window = program.window, .fault = machine.fault(), .race = machine.race()};
   memory.Read(launch.window_address, outcome.window);
   for (const isa::Unit unit : machine.TakeMarks()) ++outcome.marks[static_cast<int>(unit)];

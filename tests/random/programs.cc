@@ -47,7 +47,7 @@ void AddStep(Builder& builder, bool tiles_wait) {
       return AddTranspose(builder);
     case Unit::kSend:
     case Unit::kReceive:
-      return builder.Add(isa::Sync{unit});  // The rest needs a neighbour: see tests/pod.
+      return builder.options.looped_links ? AddTransfer(builder) : builder.Add(isa::Sync{unit});
   }
 }
 

@@ -45,6 +45,9 @@ struct Options {
   int32_t units = ~0;
   int length = 100;  // Random steps. With the same seed, a shorter program makes the first steps of a longer.
   bool overlap = true;  // If not, each instruction waits for the one before.
+  // For a chip whose east link leads to its own west, and its north to its south. If not, `send` and
+  // `receive` only take part in semaphores.
+  bool looped_links = false;
 };
 
 // It halts, has no race, depends on no undefined state, and makes no more marks than the chip can hold. Every
@@ -72,8 +75,9 @@ struct Outcome {
   std::optional<reference::Race> race;
 };
 
-// Throws DeviceError if the program does not stop.
-Outcome RunOnModel(const isa::ChipConfig& chip, const TestProgram& program, uint64_t junk_seed = 1);
+// The chip's links are looped. Throws DeviceError if the program does not stop.
+Outcome RunOnModel(const isa::ChipConfig& chip, const TestProgram& program, uint64_t junk_seed = 1,
+                   int64_t most_work = 1'000'000'000);
 
 // Empty if the windows are equal. Otherwise it describes the earliest instruction whose result differs.
 std::string Difference(const TestProgram& program, std::span<const std::byte> expected,

@@ -141,7 +141,8 @@ class Coverage {
 
 TEST(RandomPrograms, CoverTheInstructionSet) {
   Coverage coverage;
-  for (int seed = 0; seed < 30; ++seed) coverage.Add(LegalProgram(isa::Preset("tiny"), seed));
+  for (int seed = 0; seed < 30; ++seed)
+    coverage.Add(LegalProgram(isa::Preset("tiny"), seed, {.looped_links = true}));
   // What is illegal.
   std::vector<std::string> expected = {"activate element index", "opcode illegal", "transpose element index",
                                        "vector store element index"};

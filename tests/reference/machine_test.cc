@@ -131,8 +131,9 @@ TEST(Races, AreFoundWithinAnInstruction) {
 
 TEST(Races, AreFoundWhenAGeneratedProgramLosesItsSemaphores) {
   const int32_t units = ~Bit(kSequencer);
-  for (int seed = 0; seed < 8; ++seed) {
-    auto program = random_programs::LegalProgram(Tiny(), seed, {.units = units, .length = 20});
+  for (int seed = 0; seed < isa::kUnits - 1; ++seed) {
+    auto program =
+        random_programs::LegalProgram(Tiny(), seed, {.units = units, .length = 20, .looped_links = true});
     const int32_t unit = Bit(static_cast<isa::Unit>(1 + seed % (isa::kUnits - 1)));
     for (uint64_t& bits : program.words) {
       isa::Word word = isa::Word::Unpack(bits);

@@ -73,7 +73,8 @@ TEST_P(RandomProgramsTest, FaultAsAnnounced) {
       causes.insert(faulty.cause);
     }
   }
-  EXPECT_EQ(causes.size(), isa::kNames<isa::Fault>.size() - 1);
+  // All that one chip can have. tests/pod has the links'.
+  EXPECT_EQ(causes.size(), static_cast<size_t>(isa::Fault::kLinkDead) - 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Chips, RandomProgramsTest,
@@ -90,9 +91,11 @@ TEST(RandomPrograms, DependOnTheSeedAlone) {
 TEST(RandomPrograms, UseOnlyTheChosenUnitsAndTheirHelpers) {
   const isa::ChipConfig chip = isa::Preset("tiny");
   const int32_t mxu = Bit(Unit::kWeights) | Bit(Unit::kMatrix) | Bit(Unit::kActivate);
+  const int32_t links = Bit(Unit::kSend) | Bit(Unit::kReceive);
   for (int unit = 0; unit < isa::kUnits; ++unit) {
     const int32_t chosen = 1 << unit;
-    const TestProgram program = LegalProgram(chip, unit, {.units = chosen, .length = 30});
+    const TestProgram program =
+        LegalProgram(chip, unit, {.units = chosen, .length = 30, .looped_links = true});
     ExpectHalts(RunOnModel(chip, program));
     int32_t used = 0;
     for (const uint64_t bits : program.words) {
@@ -100,7 +103,9 @@ TEST(RandomPrograms, UseOnlyTheChosenUnitsAndTheirHelpers) {
       if (word.opcode == isa::Opcode::kRun) used |= Bit(word.unit);
       if (IsScalar(word.opcode) || word.ra != 0) used |= Bit(Unit::kSequencer);
     }
-    EXPECT_EQ(used, chosen | Bit(Unit::kLoad) | Bit(Unit::kStore) | ((chosen & mxu) != 0 ? mxu : 0)) << unit;
+    EXPECT_EQ(used, chosen | Bit(Unit::kLoad) | Bit(Unit::kStore) | ((chosen & mxu) != 0 ? mxu : 0) |
+                        ((chosen & links) != 0 ? links : 0))
+        << unit;
   }
 }
 
