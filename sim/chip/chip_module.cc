@@ -88,9 +88,9 @@ void ChipModule::RunAhead() {
   sc_time now = start;
   uint64_t cycle = start.value() / period_.value();
   const auto next_multiple = [&](int of) { return cycle - (cycle % of) + of; };
-  const bool in_pod = latency_cycles_ != 0;
+  const bool in_pod = stride_cycles_ != 0;
   const uint64_t end =
-      std::min(next_multiple(quantum_cycles_), in_pod ? next_multiple(latency_cycles_) : UINT64_MAX);
+      std::min(next_multiple(quantum_cycles_), in_pod ? next_multiple(stride_cycles_) : UINT64_MAX);
   asleep_since_.reset();
   bool sleeps = false;
   std::optional<RegisterMaster::Answer> answer;

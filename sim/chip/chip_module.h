@@ -23,8 +23,8 @@ namespace vtpu::sim {
 // The RTL as a SystemC module. It resets the chip, and then clocks it for as long as the kernel runs.
 //
 // A kernel event costs as much as a small chip's cycle, so one activation runs ahead to the end of the
-// memory's quantum: see Hbm for why that loses no accuracy. In a pod it also ends at each multiple of the
-// links' latency, before which no flit sent since the last can arrive.
+// memory's quantum: see Hbm for why that loses no accuracy. In a pod it also ends at each multiple of a
+// stride, which is no longer than the links' latency.
 class ChipModule : public sc_core::sc_module {
  public:
   // Takes one 32-bit transaction at a time, by the non-blocking base protocol.
@@ -47,7 +47,7 @@ class ChipModule : public sc_core::sc_module {
 
   // Before elaboration. The clock then stops while the chip is idle, so a pod costs only what its busy chips
   // do.
-  void JoinPod(int latency_cycles) { latency_cycles_ = latency_cycles; }
+  void JoinPod(int stride_cycles) { stride_cycles_ = stride_cycles; }
 
   // What the RTL has done wrong, or empty. An exception could not leave the kernel.
   std::string Malfunction() const;
@@ -68,7 +68,7 @@ class ChipModule : public sc_core::sc_module {
   std::function<hbm::Counters()> memory_counters_;
   sc_core::sc_time period_;
   int quantum_cycles_;
-  int latency_cycles_ = 0;  // Zero outside a pod.
+  int stride_cycles_ = 0;  // Zero outside a pod.
   std::optional<uint64_t> asleep_since_;
   sc_core::sc_event wake_;
 

@@ -1,6 +1,7 @@
 #include "sim/pod/interconnect.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sw/isa/instruction.h"
 
@@ -9,7 +10,7 @@ namespace vtpu::sim {
 Interconnect::Interconnect(const sc_core::sc_module_name& name, const isa::PodShape& shape,
                            const isa::ChipConfig& config, const LinkOptions& options,
                            const std::map<int, ChipModule*>& chips, Ranks* ranks)
-    : sc_module(name), ranks_(ranks) {
+    : sc_module(name), ranks_(ranks), lags_(options.latency > 1) {
   const auto is_dead = [&](const LinkOfChip& end) { return std::ranges::count(options.dead, end) != 0; };
   for (int chip = 0; chip < shape.chips(); ++chip) {
     for (const isa::Link link : isa::kLinks) {
@@ -31,18 +32,29 @@ Interconnect::Interconnect(const sc_core::sc_module_name& name, const isa::PodSh
   }
 }
 
-void Interconnect::SwapFlits() {
-  if (borders_.empty()) return;
-  std::map<int, Message> leaving;
+// Nothing may be left for the next pod to find.
+Interconnect::~Interconnect() {
   for (const auto& [rank, border] : borders_) {
-    Message& message = leaving[rank];
+    if (has_posted_ && lags_) ranks_->Collect(rank);
+  }
+}
+
+void Interconnect::SwapFlits() {
+  for (const auto& [rank, border] : borders_) {
+    Message message;
     for (size_t wire = 0; wire < border.leaving.size(); ++wire) {
       for (const Wire::Flit& flit : border.leaving[wire]->TakeAll()) Append(message, wire, flit);
     }
+    ranks_->Post(rank, std::move(message));
   }
-  for (const auto& [rank, message] : ranks_->Swap(leaving)) {
+  if (std::exchange(has_posted_, true) || !lags_) Collect();
+}
+
+void Interconnect::Collect() {
+  for (const auto& [rank, border] : borders_) {
+    const Message message = ranks_->Collect(rank);
     for (std::span<const std::byte> rest = message; !rest.empty();) {
-      Wire& wire = *borders_.at(rank).entering.at(Take<size_t>(rest));
+      Wire& wire = *border.entering.at(Take<size_t>(rest));
       wire.Put(Take<Wire::Flit>(rest));
     }
   }

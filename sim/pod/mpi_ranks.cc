@@ -1,15 +1,16 @@
 // MPI's default is to abort the whole job on any error, so no call's result is checked.
 #include <mpi.h>
 
+#include <deque>
 #include <exception>
-#include <vector>
+#include <utility>
 
 #include "sim/pod/ranks.h"
 
 namespace vtpu::sim {
 namespace {
 
-enum Tag : uint8_t { kConversation, kSwap };
+enum Tag : uint8_t { kConversation, kFlits };
 
 Message ReceiveTagged(int from, Tag tag) {
   MPI_Status status;
@@ -32,6 +33,7 @@ class MpiRanks final : public Ranks {
   ~MpiRanks() override {
     if (std::uncaught_exceptions() > 0) return;
     for (int other = 1; rank_ == 0 && other < size_; ++other) Send(other, {});
+    for (Posted& posted : posted_) MPI_Wait(&posted.request, MPI_STATUS_IGNORE);
     MPI_Finalize();
   }
 
@@ -44,19 +46,27 @@ class MpiRanks final : public Ranks {
 
   Message Receive(int from) override { return ReceiveTagged(from, kConversation); }
 
-  std::map<int, Message> Swap(const std::map<int, Message>& messages) override {
-    std::vector<MPI_Request> sends;
-    for (const auto& [other, message] : messages) {
-      MPI_Isend(message.data(), static_cast<int>(message.size()), MPI_BYTE, other, kSwap, MPI_COMM_WORLD,
-                &sends.emplace_back());
-    }
-    std::map<int, Message> received;
-    for (const auto& [other, message] : messages) received[other] = ReceiveTagged(other, kSwap);
-    MPI_Waitall(static_cast<int>(sends.size()), sends.data(), MPI_STATUSES_IGNORE);
-    return received;
+  void Post(int to, Message message) override {
+    while (!posted_.empty() && HasLeft(posted_.front())) posted_.pop_front();
+    auto& [bytes, request] = posted_.emplace_back(std::move(message));
+    MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, kFlits, MPI_COMM_WORLD, &request);
   }
 
+  Message Collect(int from) override { return ReceiveTagged(from, kFlits); }
+
  private:
+  struct Posted {
+    Message bytes;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  static bool HasLeft(Posted& posted) {
+    int done = 0;
+    MPI_Test(&posted.request, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+  }
+
+  std::deque<Posted> posted_;
   int rank_ = 0;
   int size_ = 1;
 };

@@ -10,7 +10,7 @@ namespace vtpu::sim {
 Part::Part(const PodPlatformOptions& options)
     : shape_(options.shape),
       period_ps_(options.memory.chip_period_ps()),
-      swap_cycles_(options.ranks != nullptr ? options.links.latency : UINT64_MAX) {
+      swap_cycles_(options.ranks != nullptr ? StrideOf(options.links) : UINT64_MAX) {
   const ChipMaker make = MakerOf(options.chip.name);
   const SystemcContext::Scope scope(context_);
   const int rank = options.ranks != nullptr ? options.ranks->rank() : 0;
@@ -22,7 +22,7 @@ Part::Part(const PodPlatformOptions& options)
     if (chip < std::ssize(options.watchers)) own.watchers = options.watchers[chip];
     const std::string name = fmt::format("node{}", chip);
     Node& node = nodes_.try_emplace(chip, name.c_str(), make(own.bus.delay_seed), own, false).first->second;
-    node.chip().JoinPod(options.links.latency);
+    node.chip().JoinPod(StrideOf(options.links));
     chips[chip] = &node.chip();
   }
   interconnect_ = std::make_unique<Interconnect>("interconnect", shape_, options.chip, options.links, chips,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdlib>
-#include <map>
 #include <memory>
 #include <string_view>
 
@@ -24,8 +23,9 @@ class Ranks {
 
   virtual void Send(int to, const Message& message) = 0;
   virtual Message Receive(int from) = 0;
-  // Sends each rank its message, and returns theirs.
-  virtual std::map<int, Message> Swap(const std::map<int, Message>& messages) = 0;
+  // The same for flits, apart from those. Posting does not wait.
+  virtual void Post(int to, Message message) = 0;
+  virtual Message Collect(int from) = 0;
 
   // To start MPI only to ask would slow every run.
   static bool StartedAmongOthers() {

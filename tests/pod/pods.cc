@@ -38,6 +38,7 @@ Pod Open(const Target& target, const isa::PodShape& shape, const sim::LinkOption
 
 PodResult RunTexts(Pod& pod, const std::vector<std::string>& texts) {
   std::vector<isa::Program> programs;
+  programs.reserve(pod.shape().chips());
   for (int chip = 0; chip < pod.shape().chips(); ++chip) {
     programs.push_back(isa::Assemble(chip < std::ssize(texts) ? texts[chip] : "halt", "test", pod.chip()));
   }
