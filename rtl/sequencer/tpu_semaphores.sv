@@ -27,7 +27,7 @@ module tpu_semaphores
               && giver != taker && PresentUnits[giver] && PresentUnits[taker]) begin
             automatic logic gives = uses_i[giver].give[taker];
             automatic count_t count = counts_q[giver][taker];
-            StaysInRange : assert (count != (gives ? count_t'(SemaphoreLimit) : '0));
+            assert (count != (gives ? count_t'(SemaphoreLimit) : '0));
             counts_q[giver][taker] <= count + (gives ? count_t'(1) : '1);
             states_o[taker].signalled[giver] <= gives || count != count_t'(1);
             states_o[giver].full[taker] <= gives && count == count_t'(SemaphoreLimit - 1);
