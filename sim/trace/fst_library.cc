@@ -3,6 +3,7 @@
 #include "sim/trace/fst_library.h"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include <cstdio>
 #include <string_view>
@@ -27,6 +28,15 @@ int CloseFstFile(std::FILE* file) {
   return result;
 }
 
+// Even a file in memory is cut short by `ulimit -f`.
+void* MapFstFile(void* /*address*/, size_t bytes, int protection, int flags, int descriptor, off_t offset) {
+  if (struct stat facts{}; fstat(descriptor, &facts) != 0 || std::cmp_less(facts.st_size, bytes)) {
+    write_failed = true;
+    flags = MAP_PRIVATE | MAP_ANONYMOUS;
+  }
+  return mmap(nullptr, bytes, protection, flags, descriptor, offset);
+}
+
 }  // namespace
 
 bool vtpu::sim::TakeFstWriteFailure() { return std::exchange(write_failed, false); }
@@ -37,5 +47,12 @@ bool vtpu::sim::TakeFstWriteFailure() { return std::exchange(write_failed, false
 #define tmpfile OpenInMemory
 #define fopen OpenFstFile
 #define fclose CloseFstFile
+#define mmap MapFstFile
 #include <verilated_fst_c.cpp>
+#ifdef VTPU_SEPARATE_FST_READER
+#define FST_CONFIG_INCLUDE "fst_config.h"
+#include <gtkwave/fastlz.c>
+#include <gtkwave/fstapi.c>
+#include <gtkwave/lz4.c>
+#endif
 // NOLINTEND(readability-identifier-naming, bugprone-suspicious-include)

@@ -76,6 +76,7 @@ void WaveFile::CopyTo(OutputFile& file, WaveFormat format) {
   while (source.read(block.data(), block.size()).gcount() > 0) {
     file.Write(std::string_view(block.data(), source.gcount()));
   }
+  if (!source.eof()) throw InputError("cannot read the waveform's working copy in '{}'", folder_.string());
 }
 
 }  // namespace vtpu::sim

@@ -192,7 +192,8 @@ ExitStatus ParseAndRun(int argc, char** argv) {
     fmt::print(stderr, "{}", app.help());
     return kBadInput;
   }
-  if (std::fflush(stdout) != 0) throw InputError("cannot write to the standard output");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw InputError("cannot write to the standard output");
   return status;
 }
 

@@ -2,7 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "sw/support/error.h"
+#include "sw/support/interruption.h"
 
 namespace vtpu::cli {
 namespace {
@@ -14,6 +18,15 @@ fs::path Resolved(const fs::path& path) {
   std::error_code error;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
   return error ? path : resolved;
+}
+
+// To the required files, adds the optional ones that were written.
+void CommitTogether(std::vector<OutputFile*> files, const std::vector<OutputFile*>& optional) {
+  std::ranges::copy_if(optional, std::back_inserter(files), &OutputFile::written);
+  // Closing can still fail, and no file may have been replaced by then.
+  for (OutputFile* file : files) file->Close();
+  const Uninterrupted uninterrupted;
+  for (OutputFile* file : files) file->Commit();
 }
 
 }  // namespace
@@ -53,15 +66,8 @@ OutputFile& Destinations::Open(const fs::path& path) {
   return files_.emplace_back(std::move(file));
 }
 
-void Destinations::Commit() {
-  for (OutputFile* file : required_) file->Commit();
-  CommitOptional();
-}
+void Destinations::Commit() { CommitTogether(required_, optional_); }
 
-void Destinations::CommitOptional() {
-  for (OutputFile* file : optional_) {
-    if (file->written()) file->Commit();
-  }
-}
+void Destinations::CommitOptional() { CommitTogether({}, optional_); }
 
 }  // namespace vtpu::cli

@@ -7,6 +7,7 @@
 
 #include "sw/cli/commands.h"
 #include "sw/support/error.h"
+#include "sw/support/interruption.h"
 #include "sw/support/printable.h"
 
 namespace vtpu::cli {
@@ -29,6 +30,7 @@ ExitStatus Fail(ExitStatus status, std::string_view message) {
 }  // namespace
 
 ExitStatus Main(int argc, char** argv) {
+  CleanUpOnSignals();
   try {
     return ParseAndRun(argc, argv);
   } catch (const InputError& error) {

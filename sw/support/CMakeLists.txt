@@ -1,1 +1,1 @@
-vtpu_library(support SOURCES file.cc printable.cc sparse_memory.cc)
+vtpu_library(support SOURCES file.cc interruption.cc printable.cc sparse_memory.cc)

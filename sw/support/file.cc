@@ -13,6 +13,8 @@
 #include <utility>
 
 #include "sw/support/error.h"
+#include "sw/support/interruption.h"
+#include "sw/support/limits.h"
 
 namespace vtpu {
 namespace {
@@ -27,9 +29,19 @@ template <typename Container>
 Container ReadAll(const fs::path& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), &std::fclose);
   if (!file) Fail("read", path);
+  const auto require_fit = [&](size_t bytes) {
+    if (std::cmp_less_equal(bytes, limits::kFileBytes)) return;
+    throw InputError("cannot read {}: it is larger than the limit of {} GiB", path.string(),
+                     limits::kFileBytes >> 30);
+  };
   Container contents;
+  if (struct stat facts{}; fstat(fileno(file.get()), &facts) == 0 && S_ISREG(facts.st_mode)) {
+    require_fit(facts.st_size);
+    contents.reserve(facts.st_size);
+  }
   std::array<typename Container::value_type, 1 << 16> chunk;
   while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    require_fit(contents.size() + count);
     contents.insert(contents.end(), chunk.begin(), chunk.begin() + count);
   }
   if (std::ferror(file.get())) Fail("read", path);
@@ -115,6 +127,7 @@ void OutputFile::Open() {
     return;
   }
   fs::path name = target_.parent_path() / fmt::format(".vtpu-{:08x}.tmp", std::random_device()());
+  RemoveIfInterrupted(name);
   descriptor_ = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
   if (descriptor_ < 0) Fail("write", path_);
   temporary_ = std::move(name);
