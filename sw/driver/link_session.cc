@@ -18,6 +18,8 @@ constexpr size_t kLeastInFlight = 2;
 // The board's buffer holds this many requests to read, and it knows the last 255 numbers for repeats.
 constexpr size_t kMostInFlight = 128;
 constexpr size_t kFramingBytes = 20;
+// Several times all the replies that can be in flight.
+constexpr size_t kMostBytesAtOneTime = 128 << 10;
 constexpr double kBitsPerByte = 10;
 
 enum FactWord : uint8_t {
@@ -222,7 +224,10 @@ std::optional<Reply> LinkSession::Receive(Seconds until) {
     // A virtual board sends time stamps for as long as it lives.
     const Seconds asked = stream_->now();
     const size_t count = stream_->Read(bytes, stamp_ ? options_.give_up_after : left);
-    if (count == 0 && stamp_ && stream_->now() - asked >= options_.give_up_after) {
+    const bool is_silent = count == 0 && stream_->now() - asked >= options_.give_up_after;
+    // If bytes come and its time stands still, no deadline would ever pass.
+    bytes_at_this_stamp_ += count;
+    if (stamp_ && (is_silent || bytes_at_this_stamp_ > kMostBytesAtOneTime)) {
       throw LinkError("the virtual board on {} has stopped", stream_->name());
     }
     received_.insert(received_.end(), bytes.begin(), bytes.begin() + count);
@@ -232,7 +237,10 @@ std::optional<Reply> LinkSession::Receive(Seconds until) {
 
 void LinkSession::TakeStamp(std::chrono::microseconds time) {
   if (!stamp_) stamp_offset_ = stream_->now() - time;
-  stamp_ = time;
+  if (!stamp_ || time > *stamp_) {
+    stamp_ = time;
+    bytes_at_this_stamp_ = 0;
+  }
   bytes_received_ -= std::ssize(link::EncodeTime(time));
 }
 

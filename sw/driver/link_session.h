@@ -112,6 +112,7 @@ class LinkSession {
   int64_t bytes_received_ = 0;  // Without time stamps.
   std::optional<Seconds> stamp_;
   Seconds stamp_offset_{};
+  size_t bytes_at_this_stamp_ = 0;
   link::Bytes results_;
   bool interrupt_ = false;
   bool memory_failed_ = false;

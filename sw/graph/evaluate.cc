@@ -6,6 +6,7 @@
 
 #include "sw/graph/compute.h"
 #include "sw/support/error.h"
+#include "sw/support/limits.h"
 
 namespace vtpu::graph {
 namespace {
@@ -23,20 +24,45 @@ Tensor InputValue(const Graph& graph, NodeId id, std::span<const Tensor> inputs)
   return value;
 }
 
+struct Needed {
+  size_t uses = 0;
+  std::optional<Tensor> value;
+};
+
+// A broadcast takes no room in a file or a graph, but it does once it is computed.
+void RequireFoldable(const Graph& graph, const std::map<NodeId, Needed>& needed) {
+  int64_t stored = 0;
+  for (const auto& [id, each] : needed) {
+    if (graph.node(id).As<Constant>() != nullptr) stored += graph.type(id).num_elements();
+  }
+  int64_t steps = 0;
+  for (const auto& [id, each] : needed) {
+    const Node& node = graph.node(id);
+    if (!graph.IsConstant(id) || node.As<Constant>() != nullptr || node.As<Reshape>() != nullptr) continue;
+    if (node.type.num_elements() > limits::FoldedElements(stored)) {
+      throw InputError("a constant of {} is computed from {} stored elements, and the limit is {} elements",
+                       ToString(node.type), stored, limits::FoldedElements(stored));
+    }
+    steps += std::max(NumElements(Loops(node)), node.type.num_elements());
+    if (steps > limits::FoldingSteps(stored)) {
+      throw InputError(
+          "the constants that are computed from {} stored elements are past the limit of {} steps", stored,
+          limits::FoldingSteps(stored));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Tensor> EvaluateNodes(const Graph& graph, std::span<const NodeId> wanted,
                                   std::span<const Tensor> inputs) {
   // Only the nodes that are needed are visited, and each value is freed after its last use.
-  struct Needed {
-    size_t uses = 0;
-    std::optional<Tensor> value;
-  };
   std::map<NodeId, Needed> needed;
   for (const NodeId id : wanted) ++needed[id].uses;
   for (auto each = needed.end(); each != needed.begin();) {
     for (const NodeId operand : graph.node((--each)->first).operands) ++needed[operand].uses;
   }
+  RequireFoldable(graph, needed);
 
   const auto take = [&](std::span<const NodeId> ids) {
     std::vector<Tensor> taken;

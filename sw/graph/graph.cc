@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sw/support/error.h"
+#include "sw/support/limits.h"
 
 namespace vtpu::graph {
 namespace {
@@ -41,6 +42,20 @@ void CheckAccess(std::string_view name, const Access& access, size_t num_loops, 
     throw InputError("{}: the fill or zero point {} is not a value of {}", name, access.fill,
                      ToString(operand.dtype));
   }
+}
+
+// Padding, strides and dilations can put an index so far outside its tensor that its address would overflow.
+void CheckReach(const Access& access, const Shape& loops, const Shape& operand) {
+  constexpr double kFarthest = 0x1p56;
+  double reach = 0;
+  for (size_t axis = 0; axis < operand.size(); ++axis) {
+    const AffineIndex& index = access.axes[axis];
+    reach = (reach * std::max<double>(operand[axis], 1)) + std::abs(static_cast<double>(index.offset));
+    for (size_t loop = 0; loop < loops.size(); ++loop) {
+      reach += std::abs(static_cast<double>(index.coefficients[loop])) * std::max<double>(loops[loop], 1);
+    }
+  }
+  if (reach > kFarthest) throw InputError("it reads too far outside a tensor of {}", ToString(operand));
 }
 
 // For the table and the indices of a Gather or Scatter. Returns the type of the rows that they name.
@@ -264,8 +279,21 @@ NodeId Graph::AddCollective(NodeId in, Collective collective) {
 }
 
 NodeId Graph::Append(Op op, std::vector<NodeId> operands, TensorType type) {
+  if (std::ssize(nodes_) >= limits::kPrimitives) {
+    throw InputError("the model is past the limit of {} primitive operations", limits::kPrimitives);
+  }
   Node added{std::move(op), std::move(operands), std::move(type), layers_.size() - 1};
-  NumElements(Loops(added));  // Refuses negative counts, and loops too long to count.
+  const Shape loops = Loops(added);
+  NumElements(loops);  // Refuses negative counts, and loops too long to count.
+  const auto check = [&](const Access& access, size_t operand) {
+    CheckReach(access, loops, nodes_[added.operands[operand]].type.shape);
+  };
+  if (const auto* view = added.As<View>()) check(view->access, 0);
+  if (const auto* reduce = added.As<Reduce>()) check(reduce->access, 0);
+  if (const auto* contract = added.As<Contract>()) {
+    check(contract->access_a, 0);
+    check(contract->access_b, 1);
+  }
   const auto is_constant = [&](NodeId operand) { return IsConstant(operand); };
   constant_.push_back(added.As<Input>() == nullptr && added.As<Collective>() == nullptr &&
                       std::ranges::all_of(added.operands, is_constant));

@@ -19,7 +19,8 @@ double Identity(ReduceOp op, DType dtype) {
   if (op == ReduceOp::kSum || op == ReduceOp::kProduct) return op == ReduceOp::kSum ? 0 : 1;
   return VisitDType(dtype, [op]<typename T>(T) -> double {
     if constexpr (std::is_integral_v<T>) {
-      return op == ReduceOp::kMax ? std::numeric_limits<T>::min() : std::numeric_limits<T>::max();
+      using Limits = std::numeric_limits<T>;
+      return static_cast<double>(op == ReduceOp::kMax ? Limits::min() : Limits::max());
     } else {
       return (op == ReduceOp::kMax ? -1 : 1) * std::numeric_limits<double>::infinity();
     }

@@ -14,7 +14,7 @@ vtpu_library(import
           tflite.cc tflite/activation.cc tflite/arithmetic.cc tflite/conversions.cc
           tflite/fixed_point.cc tflite/functions.cc tflite/indexing.cc tflite/layout.cc tflite/model.cc
           tflite/operation.cc tflite/pooling.cc tflite/products.cc tflite/reductions.cc tflite/resize.cc
-          tflite/rules.cc tflite/softmax.cc tflite/weighted.cc
+          tflite/rules.cc tflite/size_check.cc tflite/softmax.cc tflite/weighted.cc
   LINKS vtpu_ops flatbuffers::flatbuffers)
 target_include_directories(vtpu_import SYSTEM PUBLIC ${GEMMLOWP_INCLUDE_DIR})
 

@@ -9,7 +9,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "sw/support/limits.h"
 #include "sw/support/printable.h"
+#include "sw/tensor/size_limits.h"
 
 namespace vtpu {
 namespace {
@@ -148,6 +150,15 @@ std::vector<std::string> LastComputable(const graph::Graph& graph,
   return cut;
 }
 
+void RequireCountableMacs(const graph::Graph& graph) {
+  int64_t macs = 0;
+  for (const graph::Node& node : graph.nodes()) {
+    macs += Macs(node);
+    if (macs > limits::kMacs)
+      throw InputError("the model is past the limit of {} multiply-accumulates", limits::kMacs);
+  }
+}
+
 }  // namespace
 
 std::string ToString(const DeclaredInput& input) {
@@ -173,6 +184,7 @@ graph::NodeId AddDeclaredInput(graph::Graph& graph, const DeclaredInput& input,
   const auto given = options.shapes.find(input.name);
   const TensorType type{input.dtype, given != options.shapes.end() ? given->second : DeclaredShape(input)};
   require_fit(type);
+  RequireWithinLimits(fmt::format("input '{}'", input.name), type);
   return graph.AddInput(input.name, type, input.quantization);
 }
 
@@ -258,6 +270,7 @@ void LowerModel(graph::Graph& graph, const std::vector<ModelNode>& nodes,
   }
   if (refused.empty()) {
     if (values_needed) throw ValuesNeeded(*values_needed);
+    RequireCountableMacs(graph);
     return;
   }
 

@@ -4,6 +4,7 @@
 
 #include "sw/import/onnx/inputs.h"
 #include "sw/import/onnx/operators.h"
+#include "sw/support/limits.h"
 
 namespace vtpu {
 namespace onnx {
@@ -34,8 +35,13 @@ class Importer : public NodeLowering {
     results_.insert(outputs.begin(), outputs.end());
     const std::set<std::string> needed = NeededNames();
     // A file that is missing is no fault of the operator that reads it.
+    int64_t external_bytes = 0;
     for (const auto& [name, weight] : model_.weights) {
-      if (needed.contains(name)) weight.RequireData(options_.path);
+      if (needed.contains(name)) external_bytes += weight.RequireData(options_.path);
+    }
+    if (external_bytes > limits::kWeightBytes) {
+      throw InputError("the model has {} bytes of external data, and the limit is {} GiB", external_bytes,
+                       limits::kWeightBytes >> 30);
     }
     AddInputs(needed);
     LowerModel(context_.graph, nodes_, outputs, *this);

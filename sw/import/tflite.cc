@@ -10,6 +10,7 @@
 
 #include "sw/import/tflite/rules.h"
 #include "sw/ops/byte_function.h"
+#include "sw/tensor/size_limits.h"
 
 namespace vtpu {
 namespace tflite {
@@ -57,7 +58,7 @@ class Lowering : public NodeLowering {
     const std::optional<int32_t> tensor = model_.Find(name);
     if (!tensor || model_.WhyUnsupported(*tensor)) return std::nullopt;
     if (!nodes_.contains(*tensor)) {
-      const std::optional<Tensor> data = model_.Data(*tensor);
+      const std::optional<Tensor> data = SharedData(*tensor);
       if (!data) return std::nullopt;
       Define(*tensor, graph_.AddConstant(*data));
     }
@@ -121,6 +122,14 @@ class Lowering : public NodeLowering {
   }
 
  private:
+  // The converter stores equal weights once, for any number of tensors.
+  std::optional<Tensor> SharedData(int32_t tensor) {
+    const TensorType type = model_.Type(tensor);
+    std::optional<Tensor>& data = buffers_[{model_.tensor(tensor).buffer, type.dtype}];
+    if (!data || data->type().num_elements() != type.num_elements()) data = model_.Data(tensor);
+    return data ? std::optional(data->Reshaped(type.shape)) : std::nullopt;
+  }
+
   void RequireDeclaredType(int32_t tensor, const TensorType& actual) const {
     TensorType declared = model_.Type(tensor);
     // A tensor whose rank the converter did not know is stored as a scalar.
@@ -130,12 +139,13 @@ class Lowering : public NodeLowering {
     }
     if (declared != actual)
       throw InputError("the result is {}, but the model declares {}", ToString(actual), ToString(declared));
-    RequireUsableSize(model_.Name(tensor), actual);
+    RequireWithinLimits("the result", actual);
   }
 
   const Model& model_;
   graph::Graph& graph_;
   std::map<int32_t, graph::NodeId> nodes_;  // By tensor.
+  std::map<std::pair<uint32_t, DType>, std::optional<Tensor>> buffers_;
 };
 
 }  // namespace

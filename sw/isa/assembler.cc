@@ -9,6 +9,7 @@
 #include "sw/isa/encoder.h"
 #include "sw/support/error.h"
 #include "sw/tensor/element_cast.h"
+#include "sw/tensor/size_limits.h"
 
 namespace vtpu::isa {
 namespace {
@@ -31,6 +32,11 @@ void AppendElement(DType dtype, const Number& number, std::vector<std::byte>& by
     }
     std::ranges::copy(std::as_bytes(std::span(&element, 1)), std::back_inserter(bytes));
   });
+}
+
+InputError Unknown(std::string_view kind, std::string_view name) {
+  const bool has_capitals = std::ranges::any_of(name, [](char c) { return c >= 'A' && c <= 'Z'; });
+  return InputError("there is no {} '{}'{}", kind, name, has_capitals ? "; names are in lower case" : "");
 }
 
 // Hands out addresses, each above all that came before.
@@ -104,7 +110,7 @@ class Assembler {
     if (opcode == Opcode::kRead) return Read{RegisterAndComma(), ReadValue()};
     if (IsScalar(opcode)) return Scalar{opcode, RegisterAndComma(), RegisterAndComma(), ReadValue()};
     if (IsBranch(opcode)) return Branch{opcode, RegisterAndComma(), RegisterAndComma(), ReadTarget()};
-    if (opcode != Opcode::kWrite) throw InputError("there is no instruction '{}'", mnemonic);
+    if (opcode != Opcode::kWrite) throw Unknown("instruction", mnemonic);
     const Value address = ReadValue();
     tokens_.Expect(",");
     return Write{address, ReadRegister()};
@@ -170,7 +176,7 @@ class Assembler {
     } else if (directive == ".chip") {
       throw InputError(".chip must be the first statement");
     } else {
-      throw InputError("there is no directive '{}'", directive);
+      throw Unknown("directive", directive);
     }
   }
 
@@ -262,6 +268,7 @@ class Assembler {
   void ReadPort(std::string_view directive, std::vector<Port>& ports) {
     const bool is_symbol = tokens_.At(Kind::kName);
     Port port = {ReadName(), ReadType(), NextInWindow()};
+    RequireWithinLimits(fmt::format("{} '{}'", directive.substr(1), port.name), port.type);
     Quantization quantization;
     OperandList operands = Operands(directive);
     operands.AddCount("offset", port.offset);

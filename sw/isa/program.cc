@@ -1,9 +1,11 @@
 #include "sw/isa/program.h"
 
+#include <cmath>
 #include <map>
 #include <set>
 
 #include "sw/support/error.h"
+#include "sw/tensor/size_limits.h"
 
 namespace vtpu::isa {
 namespace {
@@ -15,11 +17,19 @@ void RequireInWindow(const Program& program, const std::string& what, int64_t of
   }
 }
 
+void RequireCount(std::string_view what, int64_t count) {
+  if (count < 0) throw InputError("{} is {}, and cannot be negative", what, count);
+}
+
 void ValidatePorts(const Program& program, std::string_view kind, const std::vector<Port>& ports) {
   std::set<std::string_view> names;
   for (const Port& port : ports) {
     if (!names.insert(port.name).second) throw InputError("two {}s are called '{}'", kind, port.name);
-    RequireInWindow(program, fmt::format("{} '{}'", kind, port.name), port.offset, port.type.num_bytes());
+    const std::string what = fmt::format("{} '{}'", kind, port.name);
+    RequireWithinLimits(what, port.type);
+    if (port.quantization && std::isnan(port.quantization->scale))
+      throw InputError("the scale of {} is NaN", what);
+    RequireInWindow(program, what, port.offset, port.type.num_bytes());
   }
 }
 
@@ -31,6 +41,8 @@ void ValidateLayers(const Program& program) {
       throw InputError("the layer '{}' takes {} words from word {}, but the program has {}", layer.name,
                        layer.words, layer.first_word, program.words.size());
     }
+    RequireCount("a layer's macs", layer.macs);
+    RequireCount("a layer's memory_bytes", layer.memory_bytes);
     if (layer.words > 0) by_first_word.emplace(layer.first_word, &layer);
   }
   const Layer* previous = nullptr;
@@ -45,6 +57,8 @@ void ValidateLayers(const Program& program) {
 }  // namespace
 
 void Validate(const Program& program) {
+  ChipConfig::Visit(program.chip, [](Member member, int64_t value) { RequireCount(member.name, value); });
+  RequireCount("macs", program.macs);
   if (program.words.size() >= size_t{1} << kProgramBits) {
     throw InputError("the program has {} words, but the chip takes fewer than 2^{}", program.words.size(),
                      kProgramBits);

@@ -122,12 +122,14 @@ struct TransposedAxis {
     cropped = axis.pad_before - (first_position * axis.stride);
     positions = (cropped + size + axis.stride - 1) / axis.stride;
     const int64_t common = std::gcd(axis.stride, axis.dilation);
-    for (int64_t phase = 0; phase < axis.stride; ++phase) {
-      Sweep sweep = {
-          .positions = positions, .image_step = -axis.dilation / common, .tap_step = axis.stride / common};
-      for (int64_t tap = axis.size; tap-- > 0;) {
-        if (tap * axis.dilation % axis.stride != phase) continue;
-        ++sweep.taps;
+    const int64_t period = axis.stride / common;  // After so many taps, their phases repeat.
+    std::vector<int32_t> first_taps(axis.stride, -1);
+    for (int32_t tap = 0; tap < std::min(axis.size, period); ++tap)
+      first_taps[tap * axis.dilation % axis.stride] = tap;
+    for (const int64_t tap : first_taps) {
+      Sweep sweep = {.positions = positions, .image_step = -axis.dilation / common, .tap_step = period};
+      if (tap >= 0) {
+        sweep.taps = (axis.size - tap + period - 1) / period;
         sweep.first_tap = tap;
         sweep.first = first_position - (tap * axis.dilation / axis.stride);
       }

@@ -151,6 +151,7 @@ Value Resize(Value x, int64_t axis, const Grid& grid, const Interpolation& inter
   const auto reach =
       static_cast<int64_t>(std::ceil((interpolation.cubic ? 2 : 1) * std::min(stretch, 0x1p60)));
   RequireListable(reach);
+  RequireListable(2 * reach * grid.size);
   std::vector<std::vector<Tap>> taps(grid.size);
   for (int64_t i = 0; i < grid.size; ++i) {
     const double place = Place(grid, i);

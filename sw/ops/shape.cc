@@ -132,6 +132,7 @@ Value Along(Value vector, int64_t axis, int64_t rank) {
 Value Broadcast(Value x, const Shape& shape) {
   const Shape from = x.shape();
   if (from == shape) return x;
+  NumElements(shape);  // The access grows with the axes, so too many are refused first.
   const auto fits = [](int64_t size, int64_t target) { return size == 1 || size == target; };
   if (from.size() > shape.size() || !std::equal(from.rbegin(), from.rend(), shape.rbegin(), fits)) {
     throw InputError("{} cannot be broadcast to {}", ToString(from), ToString(shape));

@@ -9,6 +9,7 @@
 #include "sw/ops/pick.h"
 #include "sw/ops/shape.h"
 #include "sw/support/error.h"
+#include "sw/support/limits.h"
 #include "sw/tensor/element_cast.h"
 
 namespace vtpu::ops {
@@ -72,6 +73,8 @@ int64_t ResolveAxis(int64_t axis, int64_t rank) {
 }
 
 Axes ResolveAxes(const Axes& axes, int64_t rank) {
+  if (rank > limits::kWorkingAxes)
+    throw InputError("a shape has {} axes, and the limit is {}", rank, limits::kAxes);
   Axes resolved;
   for (const int64_t axis : axes) {
     resolved.push_back(ResolveAxis(axis, rank));

@@ -1,4 +1,4 @@
-vtpu_library(tensor SOURCES npy.cc tensor.cc type.cc LINKS vtpu_support)
+vtpu_library(tensor SOURCES npy.cc size_limits.cc tensor.cc type.cc LINKS vtpu_support)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Pictures REQUIRED IMPORTED_TARGET stb libexif)

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "sw/support/error.h"
+#include "sw/tensor/size_limits.h"
 
 namespace vtpu {
 namespace {
@@ -212,6 +213,7 @@ Tensor DecodeNpy(std::span<const std::byte> file) {
   const Header header = HeaderParser(AsText(TakeBytes(file, header_bytes, "header"))).Parse();
 
   const TensorType& type = header.type;
+  RequireFewAxes("the array", type.shape.size());
   const int64_t width = SizeOf(type.dtype);
   const auto data = TakeBytes(file, type.num_bytes(), ToString(type));
   if (!file.empty()) throw InputError("the .npy file has {} bytes after its {}", file.size(), ToString(type));

@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "sw/support/error.h"
+#include "sw/support/limits.h"
 
 namespace vtpu {
 namespace {
@@ -115,11 +116,16 @@ bool IsPicture(std::span<const std::byte> file) {
 Picture DecodePicture(std::span<const std::byte> file) {
   if (!IsPicture(file)) throw InputError("not a PNG or JPEG picture");
   if (file.size() > std::numeric_limits<int>::max()) throw InputError("the picture is too large");
+  const auto* const bytes = reinterpret_cast<const stbi_uc*>(file.data());
+  const auto size = static_cast<int>(file.size());
   int width = 0, height = 0, channels = 0;
+  if (stbi_info_from_memory(bytes, size, &width, &height, &channels) != 0 &&
+      int64_t{width} * height > limits::kPicturePixels) {
+    throw InputError("the picture is {} x {}, and the limit is {} pixels", width, height,
+                     limits::kPicturePixels);
+  }
   const std::unique_ptr<stbi_us, decltype(&stbi_image_free)> stored(
-      stbi_load_16_from_memory(reinterpret_cast<const stbi_uc*>(file.data()), static_cast<int>(file.size()),
-                               &width, &height, &channels, kChannels),
-      stbi_image_free);
+      stbi_load_16_from_memory(bytes, size, &width, &height, &channels, kChannels), stbi_image_free);
   if (!stored) throw InputError("the picture is damaged, or of a rare kind ({})", stbi_failure_reason());
   return Upright(reinterpret_cast<const Picture::Pixel*>(stored.get()), width, height,
                  Orientation(AsText(file)));

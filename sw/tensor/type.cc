@@ -6,11 +6,15 @@
 #include <array>
 
 #include "sw/support/error.h"
+#include "sw/support/limits.h"
 
 namespace vtpu {
 
 int64_t NumElements(const Shape& shape) {
   constexpr int64_t kLimit = int64_t{1} << 48;
+  if (std::ssize(shape) > limits::kWorkingAxes) {
+    throw InputError("a shape has {} axes, and the limit is {}", shape.size(), limits::kAxes);
+  }
   // Empty axes are left out of the bound, so that it also holds for every stride.
   int64_t count = 1;
   for (const int64_t size : shape) {
@@ -33,7 +37,10 @@ std::string ToString(DType dtype) {
   return kNames.at(static_cast<size_t>(dtype));
 }
 
-std::string ToString(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
+std::string ToString(const Shape& shape) {
+  const auto shown = shape.begin() + std::min(std::ssize(shape), limits::kWorkingAxes);
+  return fmt::format("[{}{}]", fmt::join(shape.begin(), shown, ", "), shown == shape.end() ? "" : ", ...");
+}
 
 std::string ToString(const TensorType& type) { return ToString(type.dtype) + ToString(type.shape); }
 

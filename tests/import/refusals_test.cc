@@ -144,9 +144,9 @@ TEST_F(InconsistencyTest, Tensors) {
 }
 
 TEST_F(InconsistencyTest, Shapes) {
-  Expect(In(kConv, 0).shape, {-1, 10, 9, 3}, "negative or too large");
-  Expect(In(kConv, 0).shape, {1, 1 << 20, 1 << 20, 3}, "negative or too large");
-  Expect(In(kConv, 2).shape, {1 << 30}, "negative or too large");
+  Expect(In(kConv, 0).shape, {-1, 10, 9, 3}, "which has a negative size");
+  Expect(In(kConv, 0).shape, {1, 1 << 20, 1 << 20, 3}, "the limit is 2147483647 elements");
+  Expect(In(kConv, 2).shape, {1 << 30}, "the limit is 4294967295 bytes");
   Expect(In(kConv, 0).shape, {10, 9, 3}, "input 0 needs 4 axes");
   Expect(In(kConv, 0).shape, {1, 10, 9, 4}, "does not fit the image");
   Expect(In(kConv, 2).shape, {5}, "takes 20 bytes");

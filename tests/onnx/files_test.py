@@ -55,9 +55,33 @@ class ExternalDataTest(CommandTest):
         outside = self.folder / "outside.bin"
         outside.write_bytes((self.folder / "home" / "weights.bin").read_bytes())
         (self.folder / "home" / "link.bin").symlink_to(outside)
-        for location in ("../outside.bin", outside, "link.bin"):
+        (self.folder / "home" / "up").symlink_to(self.folder)
+        (self.folder / "home" / "down").symlink_to(self.folder / "home2", target_is_directory=True)
+        (self.folder / "home2").mkdir()
+        (self.folder / "home2" / "beside.bin").write_bytes(outside.read_bytes())
+        for location in (
+            "../outside.bin",
+            "../gone.bin",
+            "../home2/beside.bin",
+            outside,
+            "link.bin",
+            "up/outside.bin",
+            "down/../outside.bin",
+        ):
             self.describe(location=location)
             self.refuses("tensor 'w' .* is outside the model's folder")
+        self.describe(location="link.bin\0/../weights.bin")
+        self.refuses("holds a NUL byte")
+
+    def test_is_never_overwritten_even_if_it_is_not_read(self):
+        model = onnx.load(self.path, load_external_data=False)
+        unread = model.graph.initializer.add(name="unread", data_type=onnx.TensorProto.FLOAT8E5M2, dims=[1])
+        unread.data_location = onnx.TensorProto.EXTERNAL
+        unread.external_data.add(key="location", value="other.bin")
+        self.path.write_bytes(model.SerializeToString())
+        (self.folder / "alias").symlink_to(self.folder / self.write("home/other.bin", "8"))
+        for name in ("home/other.bin", "alias"):
+            self.assertIn("would be overwritten", self.vtpu(*self.command[:-1], name, status=2).stderr)
 
     def test_faults_are_named(self):
         for entries, message in [

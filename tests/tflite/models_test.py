@@ -65,7 +65,7 @@ class OperatorsTest(unittest.TestCase):
         """These files declare no shape for it, so nothing contradicts the size."""
         huge = integers([1 << 30])
         for name, inputs, message in (
-            ("TILE", lambda x: [x, huge], r"'t2' is float32\[3221225472\], which is .*too large"),
+            ("TILE", lambda x: [x, huge], r"the result is float32\[3221225472\], and the limit is"),
             ("MIRROR_PAD", lambda x: [x, integers([[0, 1 << 30]])], "an axis of 1073741824 entries"),
         ):
             x, y = Tensor(np.zeros(3, np.float32)), Tensor(np.zeros((), np.float32))

@@ -2,16 +2,47 @@
 
 #include <utility>
 
+#include "sw/support/limits.h"
+
 namespace vtpu::onnx {
 namespace {
 
 using SubgraphPointer = std::shared_ptr<const Subgraph>;
 
+// Roughly the memory that the nodes take, which each call of a function adds to.
+class Tally {
+ public:
+  explicit Tally(int64_t file_bytes) : most_(limits::SpelledOutBytes(file_bytes)) {}
+
+  void Add(int64_t bytes) {
+    total_ += bytes;
+    if (total_ > most_)
+      throw InputError("with its functions inlined, the model is past the limit of {} bytes", most_);
+  }
+
+  void Add(const std::string& text) { Add(sizeof(std::string) + text.size()); }
+
+  // A tensor's bytes and a subgraph are shared, and not copied.
+  void Add(const Attribute& attribute) {
+    Add(sizeof(Attribute));
+    if (const auto* text = std::get_if<std::string>(&attribute)) Add(*text);
+    if (const auto* list = std::get_if<std::vector<int64_t>>(&attribute)) Add(std::span(*list).size_bytes());
+    if (const auto* list = std::get_if<std::vector<float>>(&attribute)) Add(std::span(*list).size_bytes());
+    if (const auto* list = std::get_if<std::vector<std::string>>(&attribute)) {
+      for (const std::string& text : *list) Add(text);
+    }
+  }
+
+ private:
+  int64_t most_;
+  int64_t total_ = 0;
+};
+
 // Carries a function's body over to one call of it.
 class Call {
  public:
-  Call(const Node& call, const Function& function, std::string prefix)
-      : attributes_(call.attributes), prefix_(std::move(prefix)) {
+  Call(const Node& call, const Function& function, std::string prefix, Tally& tally)
+      : attributes_(call.attributes), prefix_(std::move(prefix)), tally_(tally) {
     attributes_.insert(function.defaults.begin(), function.defaults.end());
     const Subgraph& body = function.body;
     if (call.inputs.size() > body.inputs.size() || call.outputs.size() > body.outputs.size()) {
@@ -40,10 +71,12 @@ class Call {
  private:
   void Rename(std::string& name) const {
     if (!name.empty()) name = names_.contains(name) ? names_.at(name) : prefix_ + name;
+    tally_.Add(name);
   }
 
   Node Carry(Node node) const {
     node.name = prefix_ + node.name;
+    tally_.Add(sizeof(Node) + node.name.size() + node.type.size());
     for (std::string& input : node.inputs) Rename(input);
     for (std::string& output : node.outputs) Rename(output);
     for (auto& [name, value] : std::exchange(node.attributes, {})) {
@@ -54,18 +87,21 @@ class Call {
       } else {
         node.attributes[name] = std::move(value);
       }
+      tally_.Add(name);
+      if (node.attributes.contains(name)) tally_.Add(node.attributes.at(name));
     }
     return node;
   }
 
   Attributes attributes_;
   std::string prefix_;
+  Tally& tally_;
   std::map<std::string, std::string> names_;
 };
 
 class Inliner {
  public:
-  explicit Inliner(const Functions& functions) : functions_(functions) {}
+  Inliner(const Functions& functions, int64_t file_bytes) : functions_(functions), tally_(file_bytes) {}
 
   void Inline(Subgraph& graph, int depth) {
     for (Node& node : std::exchange(graph.nodes, {})) Append(std::move(node), graph.nodes, depth);
@@ -73,19 +109,20 @@ class Inliner {
 
  private:
   static constexpr int kMaxDepth = 100;
-  static constexpr int64_t kMaxCalls = 100'000;
 
   void Append(Node node, std::vector<Node>& nodes, int depth) {
     const auto function = functions_.find({node.type, node.overload});
     if (function != functions_.end()) {
-      if (depth >= kMaxDepth || ++calls_ > kMaxCalls) {
+      if (depth >= kMaxDepth || ++calls_ > limits::kOperators) {
         throw InputError("the model's function {} calls itself, or is called too often", node.type);
       }
       // Calls need not have names of their own, so each is numbered.
-      const Call call(node, function->second, fmt::format("{}#{}/", node.name, calls_));
+      const Call call(node, function->second, fmt::format("{}#{}/", node.name, calls_), tally_);
       for (Node& inner : call.Carry(function->second.body).nodes) Append(std::move(inner), nodes, depth + 1);
       return;
     }
+    if (++operators_ > limits::kOperators)
+      throw InputError("the model is past the limit of {} operators", limits::kOperators);
     for (auto& [name, value] : node.attributes) {
       if (const auto* graph = std::get_if<SubgraphPointer>(&value)) {
         Subgraph inlined = **graph;
@@ -97,7 +134,9 @@ class Inliner {
   }
 
   const Functions& functions_;
+  Tally tally_;
   int64_t calls_ = 0;
+  int64_t operators_ = 0;
 };
 
 std::set<std::string> ReadFromOutside(const Subgraph& graph) {
@@ -116,7 +155,9 @@ std::set<std::string> ReadFromOutside(const Subgraph& graph) {
 
 }  // namespace
 
-void InlineCalls(Subgraph& graph, const Functions& functions) { Inliner(functions).Inline(graph, 0); }
+void InlineCalls(Subgraph& graph, const Functions& functions, int64_t file_bytes) {
+  Inliner(functions, file_bytes).Inline(graph, 0);
+}
 
 std::set<std::string> DataFiles(const Subgraph& graph) {
   std::set<std::string> files;

@@ -64,8 +64,9 @@ using Functions = std::map<std::pair<std::string, std::string>, Function>;
 Subgraph ParseModel(std::span<const std::byte> file);
 Weight ParseTensor(std::span<const std::byte> file);
 
-// Replaces each call with the function's nodes, whose names start with the call's.
-void InlineCalls(Subgraph& graph, const Functions& functions);
+// Replaces each call with the function's nodes, whose names start with the call's. Throws InputError if the
+// model is then past the limits for a file of this size.
+void InlineCalls(Subgraph& graph, const Functions& functions, int64_t file_bytes);
 
 // The locations of all external data, also of that in attributes and subgraphs.
 std::set<std::string> DataFiles(const Subgraph& graph);

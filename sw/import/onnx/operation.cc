@@ -1,5 +1,7 @@
 #include "sw/import/onnx/operation.h"
 
+#include "sw/tensor/size_limits.h"
+
 namespace vtpu::onnx {
 namespace {
 
@@ -103,6 +105,7 @@ std::vector<Entry> Operation::Finish(Results results) const {
     if (value == nullptr) continue;
     if (result_type_ && value->dtype() == DType::kFloat32) *value = ops::Cast(*value, *result_type_);
     RefuseFloat64(*value, "the result");
+    RequireWithinLimits("the result", value->type());
   }
   return results;
 }

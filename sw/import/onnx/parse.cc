@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "sw/import/onnx/model.h"
+#include "sw/tensor/size_limits.h"
 
 namespace vtpu::onnx {
 namespace {
@@ -36,7 +37,10 @@ std::string Overload(const google::protobuf::UnknownFieldSet& fields, int number
 template <typename Message>
 Message Parse(std::span<const std::byte> bytes, std::string_view what) {
   Message message;
-  if (bytes.size() > INT_MAX || !message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+  if (bytes.size() > INT_MAX) {
+    throw InputError("an ONNX {} has less than 2 GiB in its own file, and any more as external data", what);
+  }
+  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     throw InputError("not an ONNX {}, or one that is damaged or cut short", what);
   }
   return message;
@@ -86,9 +90,12 @@ ExternalData ReadExternalData(const proto::TensorProto& tensor) {
 
 Weight ReadWeight(const proto::TensorProto& tensor) {
   Weight weight = {tensor.name(), {tensor.data_type()}, {tensor.dims().begin(), tensor.dims().end()}};
-  if (!weight.type.Loaded()) return weight;
+  RequireFewAxes(fmt::format("tensor '{}'", weight.name), weight.shape.size());
+  // Of any type, since no output may replace its file.
   if (tensor.data_location() == proto::TensorProto::EXTERNAL) {
     weight.data = ReadExternalData(tensor);
+  } else if (!weight.type.Loaded()) {
+    return weight;
   } else if (tensor.has_raw_data()) {
     weight.data = weight.Decode(std::as_bytes(std::span(tensor.raw_data())));
   } else {
@@ -105,6 +112,7 @@ Declaration ReadDeclaration(const proto::ValueInfoProto& info) {
   if (type.has_optional_type()) declaration.container = "an optional";
   if (type.has_sparse_tensor_type()) declaration.container = "a sparse tensor";
   if (!type.tensor_type().has_shape()) return declaration;
+  RequireFewAxes(fmt::format("tensor '{}'", info.name()), type.tensor_type().shape().dim_size());
   declaration.axes.emplace();
   for (const auto& axis : type.tensor_type().shape().dim()) {
     // Some exporters write -1 for an open axis.
@@ -220,7 +228,7 @@ Subgraph ParseModel(std::span<const std::byte> file) {
                Overload(function.unknown_fields(), kFunctionOverload)}] = NodeReader(function).Read(function);
   }
   Subgraph graph = NodeReader(model).Read(model.graph());
-  InlineCalls(graph, functions);
+  InlineCalls(graph, functions, std::ssize(file));
   return graph;
 }
 

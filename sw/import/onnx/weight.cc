@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sw/support/error.h"
+#include "sw/tensor/size_limits.h"
 
 namespace vtpu::onnx {
 namespace {
@@ -57,14 +58,20 @@ InputError Fault(const Weight& weight, const ExternalData& data, std::string_vie
 fs::path FindExternal(const Weight& weight, const ExternalData& data, const fs::path& model) {
   const auto fault = [&](std::string_view what) { return Fault(weight, data, what); };
   if (model.empty()) throw fault("cannot be found without the model's path");
+  if (data.location.find('\0') != std::string::npos) {
+    throw InputError("tensor '{}' has its data in a file whose name holds a NUL byte", weight.name);
+  }
+  RequireWithinLimits(fmt::format("tensor '{}'", weight.name), {*weight.type.Loaded(), weight.shape});
   const fs::path home = fs::canonical(fs::absolute(model).parent_path());
   // In Hugging Face's cache, the model and its data are both links into one other folder.
   const fs::path real_home = fs::weakly_canonical(fs::absolute(model)).parent_path();
+  if (!IsWithin(home, (home / data.location).lexically_normal()))
+    throw fault("is outside the model's folder");
   std::error_code error;
-  const fs::path path = fs::weakly_canonical(home / data.location, error);
-  const bool is_named_within = IsWithin(home, (home / data.location).lexically_normal());
-  if (!error && !(is_named_within && (IsWithin(home, path) || IsWithin(real_home, path)))) {
-    throw fault("is outside the model's folder, or a link that leads out of it");
+  const fs::path path = fs::canonical(home / data.location, error);
+  if (error) throw fault("cannot be read: " + error.message());
+  if (!IsWithin(home, path) && !IsWithin(real_home, path)) {
+    throw fault("is outside the model's folder, by a link. If that is meant, copy both files with cp -L");
   }
   const auto size = static_cast<int64_t>(fs::file_size(path, error));
   if (error) throw fault("cannot be read: " + error.message());
@@ -119,8 +126,11 @@ Tensor Weight::Decode(std::span<const std::byte> bytes) const {
   return {{dtype, shape}, std::move(elements)};
 }
 
-void Weight::RequireData(const fs::path& model) const {
-  if (const auto* external = std::get_if<ExternalData>(&data)) FindExternal(*this, *external, model);
+int64_t Weight::RequireData(const fs::path& model) const {
+  const auto* external = std::get_if<ExternalData>(&data);
+  if (external == nullptr || !type.Loaded()) return 0;
+  FindExternal(*this, *external, model);
+  return StoredBytes(*this);
 }
 
 Tensor Weight::Load(const fs::path& model) const {

@@ -39,13 +39,13 @@ struct Weight {
   std::string name;
   ElementType type;
   Shape shape;
-  std::variant<std::monostate, Tensor, ExternalData> data;  // Nothing if the type cannot be loaded.
+  std::variant<std::monostate, Tensor, ExternalData> data;  // No tensor if the type cannot be loaded.
 
   // Throws InputError unless there are as many bytes as the type and the shape take.
   Tensor Decode(std::span<const std::byte> bytes) const;
-  // Throws InputError for external data that is missing or short. It must lie within the folder of the
-  // model's file, or of the file that this is a link to.
-  void RequireData(const std::filesystem::path& model) const;
+  // Returns the bytes of external data that Load() would read, and throws InputError if they are missing.
+  // They must lie within the folder of the model's file, or of the file that this is a link to.
+  int64_t RequireData(const std::filesystem::path& model) const;
   Tensor Load(const std::filesystem::path& model) const;
 };
 

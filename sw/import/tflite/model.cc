@@ -4,16 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <string_view>
 
+#include "sw/import/tflite/size_check.h"
 #include "sw/support/error.h"
+#include "sw/support/limits.h"
+#include "sw/tensor/size_limits.h"
 
 namespace vtpu::tflite {
 namespace {
 
 constexpr uint32_t kFormatVersion = 3;
+// Enough for the most operators with their tensors, so that a large model is not taken for a damaged one.
+constexpr flatbuffers::uoffset_t kMostTables = 50 * limits::kOperators;
 
 template <typename T>
 const T& Entry(const std::vector<T>& table, int64_t index, std::string_view kind) {
@@ -35,15 +39,6 @@ std::optional<DType> ToDType(schema::TensorType type) {
 
 }  // namespace
 
-void RequireUsableSize(const std::string& name, const TensorType& type) {
-  // The format counts elements in an int32, and the chip's addresses have 32 bits.
-  if (std::ranges::any_of(type.shape, [](int64_t size) { return size < 0; }) ||
-      type.num_elements() > std::numeric_limits<int32_t>::max() ||
-      type.num_elements() * SizeOf(type.dtype) > std::numeric_limits<uint32_t>::max()) {
-    throw InputError("the tensor '{}' is {}, which is negative or too large", name, ToString(type));
-  }
-}
-
 std::string TypeName(schema::TensorType type) {
   const std::string name = EnumNameTensorType(type);
   return name.empty() ? fmt::format("type {}", static_cast<int>(type)) : name;
@@ -56,9 +51,11 @@ Model::Model(std::span<const std::byte> file) : file_(file) {
     throw InputError("not a TensorFlow Lite model");
   }
   // In a file too large for a FlatBuffer, the weights follow it.
-  flatbuffers::Verifier verifier(data, std::min<size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
+  const size_t size = std::min<size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+  flatbuffers::Verifier verifier(data, size, /*max_depth=*/64, kMostTables);
   if (!schema::VerifyModelBuffer(verifier))
     throw InputError("the TensorFlow Lite model is truncated or damaged");
+  RequireUnpackable(*schema::GetModel(data), std::ssize(file));
   schema::GetModel(data)->UnPackTo(&model_);
   if (model_.version != kFormatVersion) {
     throw InputError("the model has version {} of the TensorFlow Lite format, and only {} is supported",
@@ -136,7 +133,7 @@ TensorType Model::Type(int32_t index) const {
   if (const auto reason = WhyUnsupported(index)) throw InputError("{}", *reason);
   const schema::TensorT& entry = tensor(index);
   TensorType type{*ToDType(entry.type), {entry.shape.begin(), entry.shape.end()}};
-  RequireUsableSize(Name(index), type);
+  RequireWithinLimits(fmt::format("the tensor '{}'", Name(index)), type);
   return type;
 }
 

@@ -16,7 +16,6 @@ namespace vtpu::tflite {
 
 constexpr int32_t kAbsentTensor = -1;
 
-void RequireUsableSize(const std::string& name, const TensorType& type);
 std::string TypeName(schema::TensorType type);
 
 class Model {

@@ -1,6 +1,7 @@
 #include "sw/import/tflite/operation.h"
 
 #include <cmath>
+#include <utility>
 
 #include "sw/import/import.h"
 #include "sw/ops/quantize.h"
@@ -39,7 +40,12 @@ std::vector<int64_t> Operation::Integers(size_t i, std::string_view role,
   if (IsFloat(type.dtype)) throw InputError("{} must be integers, but is {}", role, ToString(type));
   if (count && type.num_elements() != count)
     throw InputError("{} must have {} elements, but is {}", role, *count, ToString(type));
-  return ops::Integers(ConstantInput(i, role));
+  std::vector<int64_t> integers = ops::Integers(ConstantInput(i, role));
+  // The kernels count in 32 bits, also where they take INT64.
+  for (const int64_t integer : integers) {
+    if (!std::in_range<int32_t>(integer)) throw InputError("{} cannot hold {}", role, integer);
+  }
+  return integers;
 }
 
 std::vector<Quantization> Operation::ChannelQuantization(size_t i, int64_t axis) const {

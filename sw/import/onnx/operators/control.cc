@@ -1,16 +1,13 @@
 // Control flow is resolved as the model is compiled: a branch is chosen, and a loop is unrolled.
 #include "sw/import/onnx/operators.h"
+#include "sw/support/limits.h"
 
 namespace vtpu::onnx {
 namespace {
 
-// Unrolling stops here, or a loop with no end would fill the host's memory.
-constexpr int64_t kMostTrips = 10'000;
-constexpr size_t kMostNodes = 2'000'000;
-
 std::vector<Entry> Trip(Operation& op, int64_t trip, const Subgraph& body,
                         const std::vector<Entry>& arguments) {
-  if (trip >= kMostTrips || op.graph().nodes().size() > kMostNodes) {
+  if (trip >= limits::kTrips) {
     throw InputError("it is too long to unroll: it has not ended after {} trips", trip);
   }
   return op.scope().Call(body, arguments);
@@ -51,6 +48,13 @@ Results If(Operation& op) {
   return Results(results.begin(), results.end());
 }
 
+// A counter that stayed a chain of sums would be added up from its start in every trip.
+Entry Folded(const Entry& state) {
+  const auto* value = std::get_if<Value>(&state);
+  if (value == nullptr || !value->IsConstant() || value->num_elements() != 1) return state;
+  return ops::Constant(value->graph(), value->Evaluate());
+}
+
 // The values that pass from trip to trip, and those that each trip adds to a stack.
 class Unrolling {
  public:
@@ -66,7 +70,7 @@ class Unrolling {
 
   void Take(const std::vector<Entry>& results) {
     auto next = results.begin() + static_cast<ptrdiff_t>(skipped_);
-    for (Entry& state : states_) state = *next++;
+    for (Entry& state : states_) state = Folded(*next++);
     for (Sequence& stack : stacks_) stack.push_back(AsTensor(*next++, "a scan output"));
   }
 

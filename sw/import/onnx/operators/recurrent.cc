@@ -5,6 +5,7 @@
 #include "sw/import/onnx/operators/shared.h"
 #include "sw/ops/math.h"
 #include "sw/ops/network.h"
+#include "sw/support/limits.h"
 
 namespace vtpu::onnx {
 namespace {
@@ -130,8 +131,7 @@ Results Recur(Operation& op, const Cell& cell) {
   const auto swapped = [&](Value x) { return batch_first ? ops::SwapAxes(x, 0, 1) : x; };
   RequireRank(op.Input(0), 3, 3, "X");
   const Value x = swapped(op.Real(0));
-  constexpr int64_t kMostSteps = 10'000;
-  if (x.size(0) < 1 || x.size(0) > kMostSteps)
+  if (x.size(0) < 1 || x.size(0) > limits::kTrips)
     throw InputError("it cannot be unrolled over {} steps", x.size(0));
   const auto reversed = op.Choice<std::vector<bool>>(
       "direction", {{"forward", {false}}, {"reverse", {true}}, {"bidirectional", {false, true}}});

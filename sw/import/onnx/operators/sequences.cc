@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "sw/import/onnx/operators.h"
+#include "sw/support/limits.h"
 
 namespace vtpu::onnx {
 namespace {
@@ -13,7 +14,15 @@ Sequence SequenceInput(Operation& op) {
   return std::get<Sequence>(entry);
 }
 
-Results Only(Sequence sequence) { return {Entry(std::move(sequence))}; }
+void RequireShort(int64_t length) {
+  if (length > limits::kTrips)
+    throw InputError("a sequence has {} tensors, and the limit is {}", length, limits::kTrips);
+}
+
+Results Only(Sequence sequence) {
+  RequireShort(std::ssize(sequence));
+  return {Entry(std::move(sequence))};
+}
 
 // The position in input i, which is at most `last`, and that by default.
 int64_t Position(Operation& op, size_t i, const Sequence& sequence, int64_t last) {
@@ -55,9 +64,12 @@ Results SplitToSequence(Operation& op) {
   const Value x = op.Input(0);
   const int64_t axis = op.Axis(x.rank(), 0);
   const bool squeezed = !op.Flag("keepdims", true) && !op.HasInput(1);
-  if (op.HasInput(1) && op.Input(1).rank() > 0)
+  if (op.HasInput(1) && op.Input(1).rank() > 0) {
+    RequireShort(op.Input(1).num_elements());
     return Only(ops::Split(x, axis, op.KnownInts(1, "the split")));
+  }
   const int64_t size = op.HasInput(1) ? RequireWithin(op.KnownInt(1, "the split"), 1, "the split") : 1;
+  RequireShort((x.size(axis) + size - 1) / size);
   Sequence parts;
   for (int64_t start = 0; start < x.size(axis); start += size) {
     const Value part = ops::Slice(x, axis, start, start + size);
