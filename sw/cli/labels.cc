@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <sstream>
 
 #include "sw/cli/table.h"
 #include "sw/support/error.h"
@@ -14,6 +13,15 @@
 #include "sw/tensor/npy.h"
 
 namespace vtpu::cli {
+namespace {
+
+// Printable() escapes ASCII's control characters too, and those are no fault of the encoding.
+bool IsUtf8(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < 0x80; }, ' ');
+  return Printable(text) == text;
+}
+
+}  // namespace
 
 Labels::Labels(std::span<const std::string> paths, const isa::Program& program, SampleCounts samples) {
   if (paths.empty()) return;
@@ -53,16 +61,18 @@ void Labels::TakeTrueClasses(const Tensor& tensor, SampleCounts samples) {
 }
 
 void Labels::TakeNames(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF", kSpace = " \t";
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (!names_.empty()) throw InputError("--labels takes one file of class names");
   if (text.find('\0') != std::string_view::npos) throw InputError("class names must be UTF-8 text");
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  std::string with_newlines(text);
-  std::ranges::replace(with_newlines, '\r', '\n');
-  std::istringstream lines(with_newlines);
-  for (std::string line; std::getline(lines, line);) {
-    line.erase(line.find_last_not_of(kSpace) + 1);
-    if (!line.empty()) names_.push_back(Printable(line.substr(line.find_first_not_of(kSpace))));
+  for (int number = 1; !text.empty(); ++number) {
+    std::string line(text.substr(0, text.find_first_of("\r\n")));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
+    if (!IsUtf8(line)) throw InputError("line {} is not UTF-8 text; save the file as that", number);
+    std::ranges::replace(line, '\t', ' ');
+    line.erase(line.find_last_not_of(' ') + 1);
+    if (!line.empty()) names_.push_back(Printable(line.substr(line.find_first_not_of(' '))));
   }
   if (std::ssize(names_) != classes_) {
     throw InputError("it has {} lines with a name, but the model has {} classes", names_.size(), classes_);
