@@ -1,10 +1,17 @@
 set(VTPU_PRESETS "tiny;edge;cloud" CACHE STRING "The presets to verilate, by their names in rtl/presets or fpga/boards")
 set(VTPU_SIMD_FLAGS "-march=native" CACHE STRING "Instructions that the simulators may use")
+set(VTPU_RTL ${CMAKE_CURRENT_SOURCE_DIR} CACHE PATH "Holds the files of sources.f")
+set(VTPU_VERILATOR_OPTIONS "" CACHE STRING "More options and files for every verilated model")
+mark_as_advanced(VTPU_RTL VTPU_VERILATOR_OPTIONS)
 
 # ccache takes -march=native for the same flag on every host. This names what it means here.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${VTPU_SIMD_FLAGS} -dM -E -x c++ /dev/null OUTPUT_VARIABLE simd_macros)
 string(MD5 simd_digest "${simd_macros}")
 set(fast_flags -O3 ${VTPU_SIMD_FLAGS} -frandom-seed=${simd_digest})
+# On Intel's processors, the compiler would use only half of AVX-512's width.
+if(simd_macros MATCHES __AVX512F__)
+  list(APPEND fast_flags -mprefer-vector-width=512)
+endif()
 set(VTPU_HOST_FLAGS ${fast_flags} CACHE INTERNAL "For hand-written code that a simulation spends its time in")
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter GLOBAL)
@@ -43,7 +50,7 @@ function(vtpu_describe_chip preset_file)
   cmake_path(GET named_path STEM preset)
   file(GLOB generators ${PROJECT_SOURCE_DIR}/sw/isa/generate/*.py)
   file(STRINGS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/sources.f sources)
-  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
+  list(TRANSFORM sources PREPEND ${VTPU_RTL}/)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${preset})
   set(packages ${folder}/tpu_config_pkg.sv ${folder}/tpu_isa_pkg.sv)
   set(probe ${folder}/tpu_names_pkg.sv ${VTPU_PROBE_FILES})
@@ -60,7 +67,7 @@ function(vtpu_describe_chip preset_file)
   add_custom_target(lint_rtl_${preset}
     COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module tpu ${packages} ${sources}
     COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module tpu ${packages} ${sources} ${probe}
-            -DVTPU_GATE_CLOCKS
+            -DVTPU_GATE_CLOCKS --trace-fst
     DEPENDS packages_${preset}
     COMMENT "Linting ${preset}"
     VERBATIM)
@@ -93,6 +100,7 @@ function(vtpu_verilate target)
     COMMAND ${VERILATOR_BIN} --cc -O3 --assert --x-initial unique --x-assign fast --unroll-stmts 1
             --trace-fst --trace-structs --no-trace-params ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tracing.vlt
             --Mdir ${folder} --prefix ${ARG_CLASS} --top-module ${ARG_TOP} ${ARG_OPTIONS} ${files} ${ARG_SOURCES}
+            ${VTPU_VERILATOR_OPTIONS}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -P ${bundler}
     DEPENDS packages_${ARG_PRESET} ${files} ${ARG_SOURCES} ${bundler}
     COMMENT "Verilating ${ARG_CLASS}"
@@ -119,7 +127,3 @@ endforeach()
 set(verilated ${VTPU_PRESETS} v1)
 list(REMOVE_DUPLICATES verilated)
 set(VTPU_VERILATED_PRESETS ${verilated} CACHE INTERNAL "The presets that have a target vtpu-NAME")
-foreach(preset IN LISTS VTPU_VERILATED_PRESETS)
-  string(MAKE_C_IDENTIFIER Vtpu_${preset} class)
-  vtpu_verilate(vtpu_rtl_${preset} CLASS ${class} TOP tpu PRESET ${preset} FAST PROBED)
-endforeach()

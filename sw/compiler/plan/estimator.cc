@@ -77,11 +77,7 @@ class Estimator::KernelEstimator {
 
   Times Time() {
     double tiles = 1;
-    double outputs = 1;
-    for (Loop loop = 0; loop < counts_.size(); ++loop) {
-      tiles *= tiles_[loop];
-      if (!kernel_.Reduces(loop)) outputs *= tiles_[loop];
-    }
+    for (Loop loop = 0; loop < counts_.size(); ++loop) tiles *= tiles_[loop];
     if (!compute_) {
       compute_ = SumOverTiles(ComputeCycles, counts_.size());
       drain_ = SumOverTiles(DrainCycles, kernel_.parallel);
