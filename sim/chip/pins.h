@@ -107,7 +107,7 @@ class ClockedChip {
   virtual bool assertion_failed() const = 0;
 
   virtual void Watch(const Watchers& watchers) { probe_.Attach(watchers); }
-  Probe& probe() { return probe_; }
+  virtual Probe& probe() { return probe_; }
 
  private:
   Probe probe_;

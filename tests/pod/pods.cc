@@ -1,20 +1,10 @@
 #include "tests/pod/pods.h"
 
-#include "Vtpu_gated.h"
-#include "Vtpu_odd.h"
-#include "sim/chip/built_presets.h"
-#include "sim/chip/verilated_chip.h"
 #include "sim/platform.h"
 #include "sim/pod/pod_platform.h"
 #include "sw/isa/assembler.h"
 
 namespace vtpu::pod_test {
-namespace {
-
-const bool kAdded = sim::BuiltPresets().emplace("odd", sim::VerilatedChip<Vtpu_odd>::Make).second &&
-                    sim::BuiltPresets().emplace("gated", sim::VerilatedChip<Vtpu_gated>::Make).second;
-
-}  // namespace
 
 void PrintTo(const Target& target, std::ostream* out) { *out << target.chip << '_' << Name(target.backend); }
 

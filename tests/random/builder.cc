@@ -27,8 +27,8 @@ Range Spread(Dice& dice, const Range& all, int index, int count, int64_t length)
 
 }  // namespace
 
-Builder::Builder(const isa::ChipConfig& config, uint64_t seed, const Options& chosen)
-    : chip(config), options(chosen), dice(seed) {
+Builder::Builder(const isa::ChipConfig& config, uint64_t program_seed, const Options& chosen)
+    : chip(config), seed(program_seed), options(chosen), dice(seed) {
   constexpr int kAreas = kFlavors + kScratchAreas;
   const int64_t row = std::max(chip.row_bytes, 4 * chip.array);
   if (chip.buffer_bytes < 2 * kAreas * row) {

@@ -31,7 +31,7 @@ class Builder {
   static constexpr int kSumAreas = 4;
 
   // Starts the program with the loads that define the buffer's areas.
-  Builder(const isa::ChipConfig& config, uint64_t seed, const Options& chosen);
+  Builder(const isa::ChipConfig& config, uint64_t program_seed, const Options& chosen);
 
   bool Uses(isa::Unit unit) const { return (options.units & chip.units() & isa::Bit(unit)) != 0; }
   // Whether to work in floating point this time.
@@ -75,6 +75,7 @@ class Builder {
   std::vector<isa::Instruction> Finish(TestProgram& program);
 
   const isa::ChipConfig& chip;
+  const uint64_t seed;
   const Options options;
   Dice dice;
 

@@ -22,6 +22,8 @@ Flavor FlavorOf(isa::Element element);
 class Dice {
  public:
   explicit Dice(uint64_t seed) : engine_(seed), usual_floats_(NewFloatStyle()) {}
+  // The usual style of floats stays.
+  void Reseed(uint64_t seed) { engine_.seed(seed); }
 
   int32_t Bits() { return static_cast<int32_t>(engine_()); }
   // Both ends are included.

@@ -121,7 +121,11 @@ void AddSteps(Builder& builder) {
   if (HasSums(builder)) DefineSums(builder);
   if (builder.Uses(Unit::kVector)) DefineVectorState(builder);
   if ((builder.options.units & builder.chip.units()) == 0) return;
-  for (int step = 0; step < builder.options.length; ++step) AddStep(builder, false);
+  for (int step = 0; step < builder.options.length; ++step) {
+    // With a seed of its own, a step outlasts the loss of those before it.
+    builder.dice.Reseed(builder.seed ^ (step + uint64_t{1}) << 32);
+    if (!builder.options.skipped.contains(step)) AddStep(builder, false);
+  }
 }
 
 TestProgram LegalProgram(const isa::ChipConfig& chip, uint64_t seed, const Options& options) {

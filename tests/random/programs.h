@@ -8,7 +8,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -48,6 +50,7 @@ struct Options {
   // For a chip whose east link leads to its own west, and its north to its south. If not, `send` and
   // `receive` only take part in semaphores.
   bool looped_links = false;
+  std::set<int> skipped;  // Steps that are left out. The others change only where they used their results.
 };
 
 // It halts, has no race, depends on no undefined state, and makes no more marks than the chip can hold. Every
@@ -67,6 +70,13 @@ struct FaultyProgram {
 
 // One for each rule that can be broken on this chip.
 std::vector<FaultyProgram> FaultyPrograms(const isa::ChipConfig& chip, uint64_t seed);
+
+// The same with a few words changed at random. It may do anything, and even halt.
+TestProgram Damaged(TestProgram program, uint64_t seed);
+
+// The least options with which the seed's program still fails: the fewest steps, then the fewest units, then
+// no overlap.
+Options Shrink(Options options, const std::function<bool(const Options&)>& fails);
 
 struct Outcome {
   std::vector<std::byte> window;

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 
 #include "sw/support/error.h"
@@ -120,6 +121,21 @@ TEST(RandomPrograms, NameTheEarliestResultThatDiffers) {
   EXPECT_NE(Difference(program, expected, actual).find("halt"), std::string::npos);
   actual[program.exhibits[0].offset] = ~actual[program.exhibits[0].offset];
   EXPECT_NE(Difference(program, expected, actual).find("transpose"), std::string::npos);
+}
+
+TEST(RandomPrograms, ShrinkToWhatFails) {
+  const isa::ChipConfig chip = isa::Preset("tiny");
+  const auto turns_blocks = [&](const Options& options) {
+    return std::ranges::any_of(LegalProgram(chip, 1, options).words, [](uint64_t bits) {
+      return isa::Word::Unpack(bits).unit == Unit::kTranspose &&
+             isa::Word::Unpack(bits).opcode == isa::Opcode::kRun;
+    });
+  };
+  const Options least = Shrink({}, turns_blocks);
+  EXPECT_TRUE(turns_blocks(least));
+  EXPECT_FALSE(least.overlap);
+  EXPECT_EQ(least.units & chip.units(), isa::Bit(Unit::kTranspose));
+  EXPECT_EQ(least.length - std::ssize(least.skipped), 1);
 }
 
 TEST(RandomPrograms, RefuseABufferOfAFewRows) {

@@ -9,9 +9,13 @@
 
 namespace vtpu {
 
-// The presets in this build, and the chip of odd.toml.
+// All that the program is linked with.
 std::vector<std::string> RtlChips();
 
+// Its links are looped, and unkind if its buses are.
 Device OpenRtl(const std::string& chip, const sim::PlatformOptions& options = {});
+
+// Empties the links, as a host does after a fault, and enables them.
+void RestartLinks(Device& device);
 
 }  // namespace vtpu

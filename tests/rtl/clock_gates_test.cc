@@ -4,8 +4,6 @@
 
 #include <optional>
 
-#include "Vtpu_gated.h"
-#include "sim/chip/verilated_chip.h"
 #include "tests/random/programs.h"
 #include "tests/rtl/chips.h"
 
@@ -29,8 +27,8 @@ TEST(ClockGatesTest, ChangeNoResultAndNoCount) {
     const sim::PlatformOptions options = {
         .bus = {.delay_seed = seed % 2 == 0 ? std::optional(seed) : std::nullopt}, .state_seed = seed};
     Device plain = OpenRtl("odd", options);
-    Device gated(sim::OpenPlatform(sim::VerilatedChip<Vtpu_gated>::Make(seed), options));
-    const TestProgram program = random_programs::LegalProgram(plain.chip(), seed, {});
+    Device gated = OpenRtl("gated", options);
+    const TestProgram program = random_programs::LegalProgram(plain.chip(), seed, {.looped_links = true});
     std::vector<std::byte> expected, actual;
     RunToItsEnd(plain, program, expected);
     RunToItsEnd(gated, program, actual);

@@ -1,12 +1,12 @@
-// Holds the RTL against the ISA model. VTPU_RANDOM_PROGRAMS sets how many programs each chip runs.
+// Holds the RTL against the ISA model. `make soak` runs many more programs.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <string>
 
 #include "tests/random/programs.h"
 #include "tests/rtl/chips.h"
+#include "tests/rtl/runs.h"
 #include "tests/test_name.h"
 
 namespace vtpu {
@@ -14,18 +14,6 @@ namespace {
 
 using random_programs::Outcome;
 using random_programs::TestProgram;
-
-// The window is the first thing allocated, so it starts at device address 0.
-Outcome RunOnRtl(Device& device, const TestProgram& program) {
-  const DeviceBuffer window = device.Upload(program.window);
-  const DeviceBuffer code = device.Upload(std::as_bytes(std::span(program.words)));
-  device.Launch(code, window, program.argument);
-  device.Wait();
-  Outcome outcome = {.window = program.window};
-  device.Read(window, 0, outcome.window);
-  for (const Mark& mark : device.marks()) ++outcome.marks[static_cast<int>(mark.unit)];
-  return outcome;
-}
 
 void ExpectAgrees(Device& device, uint64_t seed, const random_programs::Options& options = {}) {
   SCOPED_TRACE(fmt::format("program seed {}", seed));
@@ -38,24 +26,26 @@ void ExpectAgrees(Device& device, uint64_t seed, const random_programs::Options&
 }
 
 // A wider array takes longer for each cycle, and is the same RTL.
-int ProgramCount(const isa::ChipConfig& chip) {
-  const char* chosen = std::getenv("VTPU_RANDOM_PROGRAMS");
-  return chosen != nullptr ? std::stoi(chosen) : 1 + 128 / chip.array;
-}
+int ProgramCount(const std::string& chip) { return 1 + (96 / OpenRtl(chip).chip().array); }
 
 class RandomProgramsTest : public testing::TestWithParam<std::string> {};
 
-TEST_P(RandomProgramsTest, AgreeWithTheModel) {
+TEST_P(RandomProgramsTest, AgreeWithTheModelOneAfterAnother) {
   Device device = OpenRtl(GetParam());
-  for (int seed = 0; seed < ProgramCount(device.chip()) && !HasFailure(); ++seed) ExpectAgrees(device, seed);
+  for (int seed = ProgramCount(GetParam()) / 2; seed >= 0 && !HasFailure(); --seed)
+    ExpectAgrees(device, seed, {.looped_links = true});
 }
 
 TEST_P(RandomProgramsTest, AgreeFromRandomStateWithRandomDelays) {
-  const int count = ProgramCount(OpenRtl(GetParam()).chip());
-  for (uint32_t seed = 1'000'000; std::cmp_less(seed, 1'000'000 + count) && !HasFailure(); ++seed) {
-    Device device = OpenRtl(GetParam(), {.bus = {.delay_seed = seed}, .state_seed = seed});
-    ExpectAgrees(device, seed);
-  }
+  Tally tally;
+  for (int seed = ProgramCount(GetParam()); seed > 0; --seed)
+    ASSERT_EQ(CheckLegalProgram(GetParam(), 1000 + seed, 100, tally), "");
+}
+
+TEST_P(RandomProgramsTest, ThatAreDamagedKeepToTheirWindowAndLeaveTheChipWorking) {
+  Tally tally;
+  for (int seed = 2 * ProgramCount(GetParam()); seed > 0; --seed)
+    ASSERT_EQ(CheckDamagedProgram(GetParam(), seed, 10, tally), "");
 }
 
 void ExpectFault(Device& device, const random_programs::FaultyProgram& faulty) {
