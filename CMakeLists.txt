@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(VTPU_TESTS "Build the tests and block benches" ON)
+option(VTPU_SANITIZE "Check with AddressSanitizer and UBSan, and build the fuzzers. Needs Clang" OFF)
 
 find_package(fmt REQUIRED)
 
@@ -17,6 +18,17 @@ add_library(vtpu_options INTERFACE)
 target_include_directories(vtpu_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 target_compile_options(vtpu_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 target_link_libraries(vtpu_options INTERFACE fmt::fmt)
+
+# Verilator's output does not take these options, and so is not checked.
+if(VTPU_SANITIZE)
+  target_compile_options(vtpu_options INTERFACE
+    -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
+  target_compile_definitions(vtpu_options INTERFACE _GLIBCXX_ASSERTIONS)
+  # SystemC's library wants an sc_main of any program that keeps it.
+  target_link_options(vtpu_options INTERFACE -fsanitize=address,undefined LINKER:--as-needed)
+  # It hides rtl's own, which are for GCC.
+  set(VTPU_FAST_FLAGS -O1)
+endif()
 
 # vtpu_library(NAME SOURCES ... [LINKS ...]) defines the static library vtpu_NAME.
 function(vtpu_library name)
@@ -34,6 +46,13 @@ function(vtpu_test name)
   target_compile_options(${name}_test PRIVATE -O0)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
 endfunction()
+
+# A preset's name becomes part of targets and classes, for which CMake's own message would not name the file.
+file(GLOB preset_files RELATIVE ${PROJECT_SOURCE_DIR} rtl/presets/*.toml)
+list(FILTER preset_files EXCLUDE REGEX "/[A-Za-z0-9_-]+\\.toml$")
+if(preset_files)
+  message(FATAL_ERROR "${preset_files}: a preset's name may have only ASCII letters, digits, - and _")
+endif()
 
 add_subdirectory(rtl)
 add_subdirectory(fpga)

@@ -8,7 +8,6 @@
 #   make roofline     plots the roofline of a chip shaped like the first TPU
 #   make mlperf-tiny  checks every sample of the four networks in the folder MLPERF_TINY
 #   make imagenet     holds ResNets against ONNX Runtime: see sw/examples/imagenet
-#   make soak         holds the RTL against the ISA model on many more random programs
 #   make float-sweep  measures the errors of the float32 routines
 #   make onnx-soak    holds 600 random graphs against ONNX Runtime
 #   make onnx-minilm  checks the sentence embeddings of the model in the folder MINILM
@@ -27,6 +26,8 @@
 #   make verilog CHIP=NAME              writes a preset as plain Verilog-2005
 #   make vtpu-virtual-NAME              builds a simulated board, for `vtpu board --virtual NAME`
 #   make virtual-boards [SAMPLES=N]     runs the networks in the folder MLPERF_TINY on the simulated boards
+#
+# Proofs, fuzzers and the other long checks are listed in tests/verification.mk.
 #
 # Missing Debian packages are installed first. SETUP=no skips that.
 
@@ -53,7 +54,7 @@ export READ_SOURCES := read_slang -j1 --unroll-limit 100000 --ignore-assertions
 # $(call choose,VARIABLE,CHOICES) stops make unless the variable is one of the choices.
 choose = $(if $(and $(filter 1,$(words $($(1)))),$(filter $(2),$($(1)))),,$(error Set $(1) to one of: $(2)))
 
-.PHONY: mpi vtpu vtpu-edge vtpu-tiny vtpu-v1 all demo wave test bench roofline mlperf-tiny imagenet soak float-sweep
+.PHONY: mpi vtpu vtpu-edge vtpu-tiny vtpu-v1 all demo wave test bench roofline mlperf-tiny imagenet float-sweep
 .PHONY: keras-demo keras-networks tflite-random
 .PHONY: onnx-soak onnx-minilm onnx-operators
 .PHONY: virtual-boards $(VIRTUAL_BOARDS)
@@ -110,11 +111,6 @@ virtual-boards: $(VIRTUAL_BOARDS)
 	$(if $(MLPERF_TINY),,$(error Set MLPERF_TINY to the networks' folder: see docs/running.md))
 	python3 -B tests/board/networks.py build/bin "$(MLPERF_TINY)" $(SAMPLES)
 
-soak: build/build.ninja
-	$(BUILD) --target rtl_test
-	VTPU_RANDOM_PROGRAMS=500 build/bin/rtl_test --gtest_filter='-*/cloud'
-	VTPU_RANDOM_PROGRAMS=20 build/bin/rtl_test --gtest_filter='*/cloud'
-
 float-sweep: build/build.ninja
 	$(BUILD) --target ops_test
 	VTPU_FLOAT_SAMPLES=$(FLOAT_SAMPLES) build/bin/ops_test --gtest_filter='*KeepTheirBounds/host'
@@ -168,6 +164,8 @@ verilog: build/venv/yosys/installed
 	  $(wildcard rtl/presets/$(CHIP).toml fpga/boards/$(CHIP)/preset.toml)
 	@$(MAKE) --no-print-directory --silent -f fpga/verilog/flow.mk
 	@echo "The chip is in build/verilog/$(CHIP).v."
+
+include tests/verification.mk
 
 lint: lint-rtl lint-format lint-python lint-shell lint-tidy
 

@@ -36,6 +36,7 @@ target_compile_options(vtpu_benches PRIVATE -Og)
 
 vtpu_wrapper(buffer/tb_buffer.sv tiny odd)
 vtpu_wrapper(common/tb_arithmetic.sv tiny)
+vtpu_wrapper(common/tb_products.sv tiny)
 vtpu_wrapper(common/tb_storage.sv tiny)
 vtpu_wrapper(common/tb_walker.sv tiny)
 vtpu_wrapper(control/tb_control.sv odd)
@@ -44,11 +45,14 @@ vtpu_wrapper(sequencer/tb_sequencer.sv tiny)
 vtpu_wrapper(units/tb_units.sv tiny odd)
 
 vtpu_test(blocks
-  SOURCES buffer/buffer_test.cc common/arithmetic_test.cc common/storage_test.cc common/walker_test.cc
-          control/control_test.cc harness/failure_waves_test.cc
+  SOURCES buffer/buffer_test.cc common/arithmetic_test.cc common/products_test.cc common/storage_test.cc
+          common/walker_test.cc control/control_test.cc harness/failure_waves_test.cc
           memory/memory_test.cc
           sequencer/schedule.cc sequencer/sequencer_test.cc
           units/compute_test.cc units/dma_test.cc units/every_unit_test.cc
   LINKS vtpu_benches vtpu_sdram)
+# These two have long runs.
+set_source_files_properties(common/arithmetic_test.cc common/products_test.cc PROPERTIES COMPILE_OPTIONS -O2)
 
+add_subdirectory(axi)
 add_subdirectory(link)

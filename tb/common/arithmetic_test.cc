@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -75,10 +76,15 @@ TEST_P(Arithmetic, AgreesOnAllCorners) {
 
 TEST_P(Arithmetic, AgreesOnRandomOperands) {
   Dice& dice = harness_.dice();
-  for (int round = 0; round < 40'000; ++round) {
-    const auto [a, b, c] = dice.RelatedOperands(TakesFloats());
+  for (int round = 0; round < 40'000; ++round) Check(dice.Bits(), dice.Bits(), dice.Bits());
+}
+
+// `make arithmetic` sets the variable.
+TEST_P(Arithmetic, AgreesNearCorners) {
+  const char* const chosen = std::getenv("VTPU_ARITHMETIC_CASES");
+  for (int left = chosen != nullptr ? std::stoi(chosen) : 40'000; left > 0; --left) {
+    const auto [a, b, c] = harness_.dice().RelatedOperands(TakesFloats());
     Check(a, b, c);
-    Check(dice.Bits(), dice.Bits(), dice.Bits());
   }
 }
 
