@@ -24,62 +24,97 @@ Tensor InputValue(const Graph& graph, NodeId id, std::span<const Tensor> inputs)
   return value;
 }
 
-struct Needed {
-  size_t uses = 0;
-  std::optional<Tensor> value;
-};
+// Visits only the nodes that are needed, and frees each value after its last use.
+class Evaluation {
+ public:
+  Evaluation(const Graph& graph, std::span<const NodeId> wanted, Graph::Folding& folding)
+      : graph_(graph), wanted_(wanted), folding_(folding) {
+    for (const NodeId id : wanted) ++needed_[id].uses;
+    for (auto each = needed_.end(); each != needed_.begin();) {
+      const auto known = folding.small_values.find((--each)->first);
+      if (known != folding.small_values.end()) {
+        each->second.value = known->second;
+      } else {
+        for (const NodeId operand : graph.node(each->first).operands) ++needed_[operand].uses;
+      }
+    }
+  }
 
-// A broadcast takes no room in a file or a graph, but it does once it is computed.
-void RequireFoldable(const Graph& graph, const std::map<NodeId, Needed>& needed) {
-  int64_t stored = 0;
-  for (const auto& [id, each] : needed) {
-    if (graph.node(id).As<Constant>() != nullptr) stored += graph.type(id).num_elements();
+  int64_t StoredElements() const {
+    int64_t stored = 0;
+    for (const auto& [id, each] : needed_) {
+      if (graph_.node(id).As<Constant>() != nullptr) stored += graph_.type(id).num_elements();
+    }
+    return stored;
   }
-  int64_t steps = 0;
-  for (const auto& [id, each] : needed) {
-    const Node& node = graph.node(id);
-    if (!graph.IsConstant(id) || node.As<Constant>() != nullptr || node.As<Reshape>() != nullptr) continue;
+
+  std::vector<Tensor> Run(std::span<const Tensor> inputs) {
+    constexpr int64_t kSmallElements = 64;
+    for (const auto& [id, each] : needed_) {
+      if (graph_.IsConstant(id) && !each.value) Charge(graph_.node(id));
+    }
+    for (auto& [id, each] : needed_) {
+      if (each.value) continue;
+      const Node& node = graph_.node(id);
+      each.value =
+          node.As<Input>() != nullptr ? InputValue(graph_, id, inputs) : Compute(node, Take(node.operands));
+      if (graph_.IsConstant(id) && node.type.num_elements() <= kSmallElements)
+        folding_.small_values.emplace(id, *each.value);
+    }
+    return Take(wanted_);
+  }
+
+ private:
+  struct Needed {
+    size_t uses = 0;
+    std::optional<Tensor> value;
+  };
+
+  // A broadcast takes no room in a file or a graph, but it does once it is computed.
+  void Charge(const Node& node) {
+    if (node.As<Constant>() != nullptr || node.As<Reshape>() != nullptr) return;
+    const int64_t stored = folding_.stored_elements;
+    const std::string& layer = graph_.layers()[node.layer].name;
     if (node.type.num_elements() > limits::FoldedElements(stored)) {
-      throw InputError("a constant of {} is computed from {} stored elements, and the limit is {} elements",
-                       ToString(node.type), stored, limits::FoldedElements(stored));
-    }
-    steps += std::max(NumElements(Loops(node)), node.type.num_elements());
-    if (steps > limits::FoldingSteps(stored)) {
       throw InputError(
-          "the constants that are computed from {} stored elements are past the limit of {} steps", stored,
-          limits::FoldingSteps(stored));
+          "a constant of {} is computed for '{}' from {} stored elements, and the limit is {} elements",
+          ToString(node.type), layer, stored, limits::FoldedElements(stored));
+    }
+    folding_.steps += std::max(NumElements(Loops(node)), node.type.num_elements());
+    if (folding_.steps > limits::FoldingSteps(stored)) {
+      throw InputError(
+          "at '{}', the constants that are computed from {} stored elements are past the limit of {} steps",
+          layer, stored, limits::FoldingSteps(stored));
     }
   }
-}
+
+  std::vector<Tensor> Take(std::span<const NodeId> ids) {
+    std::vector<Tensor> taken;
+    for (const NodeId id : ids) {
+      Needed& each = needed_.at(id);
+      taken.push_back(*each.value);
+      if (--each.uses == 0) each.value.reset();
+    }
+    return taken;
+  }
+
+  const Graph& graph_;
+  std::span<const NodeId> wanted_;
+  Graph::Folding& folding_;
+  std::map<NodeId, Needed> needed_;
+};
 
 }  // namespace
 
 std::vector<Tensor> EvaluateNodes(const Graph& graph, std::span<const NodeId> wanted,
                                   std::span<const Tensor> inputs) {
-  // Only the nodes that are needed are visited, and each value is freed after its last use.
-  std::map<NodeId, Needed> needed;
-  for (const NodeId id : wanted) ++needed[id].uses;
-  for (auto each = needed.end(); each != needed.begin();) {
-    for (const NodeId operand : graph.node((--each)->first).operands) ++needed[operand].uses;
-  }
-  RequireFoldable(graph, needed);
-
-  const auto take = [&](std::span<const NodeId> ids) {
-    std::vector<Tensor> taken;
-    for (const NodeId id : ids) {
-      Needed& each = needed.at(id);
-      taken.push_back(*each.value);
-      if (--each.uses == 0) each.value.reset();
-    }
-    return taken;
-  };
-  for (auto& [id, each] : needed) {
-    const Node& node = graph.node(id);
-    each.value =
-        node.As<Input>() != nullptr ? InputValue(graph, id, inputs) : Compute(node, take(node.operands));
-  }
-  return take(wanted);
+  Graph::Folding folding;
+  Evaluation evaluation(graph, wanted, folding);
+  folding.stored_elements = evaluation.StoredElements();
+  return evaluation.Run(inputs);
 }
+
+Tensor Fold(Graph& graph, NodeId id) { return Evaluation(graph, {&id, 1}, graph.folding()).Run({}).front(); }
 
 std::vector<Tensor> Evaluate(const Graph& graph, std::span<const Tensor> inputs) {
   std::vector<NodeId> outputs(graph.outputs().size());

@@ -27,4 +27,8 @@ Tensor EvaluateNode(const Graph& graph, NodeId id, std::span<const Tensor> input
 std::vector<Tensor> EvaluateNodes(const Graph& graph, std::span<const NodeId> wanted,
                                   std::span<const Tensor> inputs = {});
 
+// The value of a constant node, for one who builds the graph and asks again and again, as in a loop. Small
+// values are kept, and the limit on steps is for all calls together.
+Tensor Fold(Graph& graph, NodeId id);
+
 }  // namespace vtpu::graph

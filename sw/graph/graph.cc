@@ -294,6 +294,7 @@ NodeId Graph::Append(Op op, std::vector<NodeId> operands, TensorType type) {
     check(contract->access_a, 0);
     check(contract->access_b, 1);
   }
+  if (added.As<Constant>() != nullptr) folding_.stored_elements += added.type.num_elements();
   const auto is_constant = [&](NodeId operand) { return IsConstant(operand); };
   constant_.push_back(added.As<Input>() == nullptr && added.As<Collective>() == nullptr &&
                       std::ranges::all_of(added.operands, is_constant));

@@ -69,6 +69,14 @@ class Graph {
   void NoteOrigin(NodeId id, Relation relation, NodeId origin) { origins_[{id, relation}] = origin; }
   std::optional<NodeId> OriginOf(NodeId id, Relation relation) const;
 
+  // For Fold(), in evaluate.h.
+  struct Folding {
+    int64_t stored_elements = 0;  // In all constants.
+    int64_t steps = 0;
+    std::map<NodeId, Tensor> small_values;
+  };
+  Folding& folding() { return folding_; }
+
   NodeId AddConstant(Tensor value);
   // Returns `in` itself if it already has the shape.
   NodeId AddReshape(NodeId in, Shape shape);
@@ -97,6 +105,7 @@ class Graph {
   std::vector<Port> outputs_;
   std::vector<NamedTensor> tensors_;
   std::map<std::pair<NodeId, Relation>, NodeId> origins_;
+  Folding folding_;
 };
 
 }  // namespace vtpu::graph

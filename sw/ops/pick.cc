@@ -5,6 +5,7 @@
 
 #include "sw/ops/shape.h"
 #include "sw/support/error.h"
+#include "sw/support/limits.h"
 
 namespace vtpu::ops {
 namespace {
@@ -59,10 +60,9 @@ std::vector<Stretch> FindStretches(std::span<const int64_t> indices) {
 }  // namespace
 
 void RequireListable(int64_t entries) {
-  constexpr int64_t kMaxEntries = 1 << 24;
-  if (entries > kMaxEntries) {
+  if (entries > limits::kListedEntries) {
     throw InputError("an axis of {} entries is more than the {} that this operation supports", entries,
-                     kMaxEntries);
+                     limits::kListedEntries);
   }
 }
 

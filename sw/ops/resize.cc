@@ -8,6 +8,7 @@
 #include "sw/ops/pick.h"
 #include "sw/ops/shape.h"
 #include "sw/support/error.h"
+#include "sw/support/limits.h"
 
 namespace vtpu::ops {
 namespace {
@@ -150,8 +151,10 @@ Value Resize(Value x, int64_t axis, const Grid& grid, const Interpolation& inter
   const double stretch = interpolation.antialias ? std::max(std::abs(grid.step), 1.0) : 1;
   const auto reach =
       static_cast<int64_t>(std::ceil((interpolation.cubic ? 2 : 1) * std::min(stretch, 0x1p60)));
-  RequireListable(reach);
-  RequireListable(2 * reach * grid.size);
+  if (2 * reach > limits::kTapsOfAnEntry || 2 * reach * grid.size > limits::kListedEntries) {
+    throw InputError("each of {} entries has {} taps, and the limits are {} for one and {} for all",
+                     grid.size, 2 * reach, limits::kTapsOfAnEntry, limits::kListedEntries);
+  }
   std::vector<std::vector<Tap>> taps(grid.size);
   for (int64_t i = 0; i < grid.size; ++i) {
     const double place = Place(grid, i);

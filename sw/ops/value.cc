@@ -45,7 +45,7 @@ bool Value::IsConstant() const { return graph_->IsConstant(id_); }
 Tensor Value::Evaluate() const {
   if (!IsConstant()) throw InputError("a value of {} must be known at compile time", ToString(type()));
   const auto* constant = graph_->node(id_).As<graph::Constant>();
-  return constant != nullptr ? constant->value : graph::EvaluateNode(*graph_, id_);
+  return constant != nullptr ? constant->value : graph::Fold(*graph_, id_);
 }
 
 Value Operand::As(graph::Graph& graph, DType dtype) const {

@@ -16,6 +16,11 @@ inline constexpr int64_t kWorkingAxes = 4 * kAxes;  // Within an operator, an ax
 inline constexpr int64_t kElements = INT32_MAX;
 inline constexpr int64_t kTensorBytes = UINT32_MAX;
 
+// Some operators list the entries of an axis on the host, and a resize lists several taps for each.
+inline constexpr int64_t kListedEntries = 1 << 24;
+inline constexpr int64_t kResizedEntries = 1 << 20;
+inline constexpr int64_t kTapsOfAnEntry = 10'000;
+
 // Of a model.
 inline constexpr int64_t kOperators = 100'000;
 inline constexpr int64_t kPrimitives = 2'000'000;

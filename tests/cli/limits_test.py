@@ -226,6 +226,27 @@ class LimitsTest(CommandTest):
         splitting = "(float[1000000] x) => (y) { s = SplitToSequence(x) y = SequenceLength(s) }"
         self.refuses_onnx("1000000 tensors, and the limit is 10000", onnx_model(splitting))
 
+    def test_a_loop_neither_repeats_work_nor_gets_steps_for_each_trip(self):
+        graph = """(float x) => (y) { c = ConstantOfShape(s) e = MatMul(c, c) r = ReduceMax<keepdims = 0>(e)
+            t = Loop(n, yes, z) <body = b (i, k, v) => (more, w) { %s w = Add(v, q) more = Equal(w, w) }>
+            y = Add(x, t) }"""
+        weights = {"s": [300, 300], "n": 9999, "yes": True, "z": np.float32(0)}
+        self.write("m.onnx", onnx_model(graph % "q = Neg(r)", **weights).SerializeToString())
+        self.assertEqual(self.limited("info", "m.onnx").returncode, 0)
+        anew = onnx_model(graph % "p = Add(e, v) q = ReduceMax<keepdims = 0>(p)", **weights)
+        self.refuses_onnx(r"past the limit of \d+ steps", anew)
+
+    def test_resizes(self):
+        graph = '(float[%d] x) => (y) { y = Resize<mode = "linear", antialias = 1>(x, , , s) }'
+        for length, size, message in [
+            (2, 2**20 + 1, "only to at most 1048576"),
+            (5001, 1, "has 10002 taps, and the limits are 10000 for one"),
+            (2**24, 2**20, "has 32 taps, .* 16777216 for all"),
+        ]:
+            model = onnx_model(graph % length, s=[size])
+            model.opset_import[0].version = 18
+            self.refuses_onnx(message, model)
+
     def test_primitives(self):
         nested = """(float x) => (y) { y = Loop(n, , x) <body = b (i, c, v) => (c, w) {
             w = Loop(n, , v) <body = inner (j, d, u) => (d, next) { next = Neg(u) }> }> }"""

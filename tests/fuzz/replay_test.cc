@@ -28,6 +28,7 @@ TEST(SUITE, KeptInputsHaveTheirOutcomes) {
   for (std::string name, outcome; std::getline(outcomes >> name >> std::ws, outcome); ++listed) {
     EXPECT_THAT(OutcomeOf(ReadFile(folder / name)), testing::HasSubstr(outcome)) << name;
   }
+  EXPECT_GT(listed, 0);
   EXPECT_EQ(listed + 1, std::distance(std::filesystem::directory_iterator(folder), {}));
 }
 

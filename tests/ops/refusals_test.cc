@@ -68,10 +68,11 @@ TEST(OpsRefusalTest, AnAxisTooLongToList) {
       [&] { AveragePool(huge, {{.size = 2}}, Channels::kLast); },
       [&] { ResizeNearest(small, 1, {kHuge}, Nearest::kFloor); },
       [&] { Resize(small, 1, {kHuge}); },
-      [&] { Resize(small, 1, {.size = 1, .step = kHuge}, {.antialias = true}); },
       [&] { ConvolveTransposed(small, small, {{.stride = kHuge}}, Channels::kLast); },
   };
   for (const auto& build : cases) EXPECT_THAT(build, Refuses("is more than the 16777216"));
+  const auto shrink = [&] { Resize(small, 1, {.size = 1, .step = kHuge}, {.antialias = true}); };
+  EXPECT_THAT(shrink, Refuses("has 2199023255552 taps, and the limits are 10000 for one"));
 
   const WindowAxis wide = WindowAxis{.size = kHuge}.PaddedSame(1);
   EXPECT_EQ(Integers(TapCounts(small, {wide}, Channels::kLast)), Axes{1});

@@ -21,6 +21,12 @@ const T* Entry(const flatbuffers::Vector<flatbuffers::Offset<T>>* list, int64_t 
   return index >= 0 && index < Count(list) ? list->Get(index) : nullptr;
 }
 
+// The verifier aligns only a list's length, which is half as wide as these.
+void RequireAligned(const flatbuffers::Vector<int64_t>* list) {
+  if (Count(list) > 0 && reinterpret_cast<uintptr_t>(list->Data()) % sizeof(int64_t) != 0)
+    throw InputError("the TensorFlow Lite model is damaged: a list of zero points is not aligned");
+}
+
 class Tally {
  public:
   Tally(const schema::Model& model, int64_t file_bytes) : model_(model), file_bytes_(file_bytes) {}
@@ -76,8 +82,10 @@ class Tally {
     ForEach(subgraph.tensors(), [&](const schema::Tensor& tensor) {
       Add(sizeof(schema::TensorT));
       AddLists(tensor.name(), tensor.shape(), tensor.signature());
-      if (const schema::Quantization* stored = tensor.quantization())
+      if (const schema::Quantization* stored = tensor.quantization()) {
         AddLists(stored->scale(), stored->zero_point());
+        RequireAligned(stored->zero_point());
+      }
     });
     ForEach(subgraph.operators(), [&](const schema::Operator& op) {
       Add(sizeof(schema::OperatorT));

@@ -48,13 +48,6 @@ Results If(Operation& op) {
   return Results(results.begin(), results.end());
 }
 
-// A counter that stayed a chain of sums would be added up from its start in every trip.
-Entry Folded(const Entry& state) {
-  const auto* value = std::get_if<Value>(&state);
-  if (value == nullptr || !value->IsConstant() || value->num_elements() != 1) return state;
-  return ops::Constant(value->graph(), value->Evaluate());
-}
-
 // The values that pass from trip to trip, and those that each trip adds to a stack.
 class Unrolling {
  public:
@@ -70,7 +63,7 @@ class Unrolling {
 
   void Take(const std::vector<Entry>& results) {
     auto next = results.begin() + static_cast<ptrdiff_t>(skipped_);
-    for (Entry& state : states_) state = Folded(*next++);
+    for (Entry& state : states_) state = *next++;
     for (Sequence& stack : stacks_) stack.push_back(AsTensor(*next++, "a scan output"));
   }
 

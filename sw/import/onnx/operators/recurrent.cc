@@ -132,7 +132,7 @@ Results Recur(Operation& op, const Cell& cell) {
   RequireRank(op.Input(0), 3, 3, "X");
   const Value x = swapped(op.Real(0));
   if (x.size(0) < 1 || x.size(0) > limits::kTrips)
-    throw InputError("it cannot be unrolled over {} steps", x.size(0));
+    throw InputError("it cannot be unrolled over {} steps, only over 1 to {}", x.size(0), limits::kTrips);
   const auto reversed = op.Choice<std::vector<bool>>(
       "direction", {{"forward", {false}}, {"reverse", {true}}, {"bidirectional", {false, true}}});
 

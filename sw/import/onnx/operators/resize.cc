@@ -6,6 +6,7 @@
 #include "sw/import/onnx/operators.h"
 #include "sw/ops/index.h"
 #include "sw/ops/quantize.h"
+#include "sw/support/limits.h"
 
 namespace vtpu::onnx {
 namespace {
@@ -94,8 +95,9 @@ std::vector<double> KnownReals(Operation& op, size_t i, std::string_view role) {
 }
 
 int64_t ToSize(double size) {
-  constexpr double kMostEntries = 1 << 20;  // The host works out each one's taps.
-  if (!(size >= 0 && size <= kMostEntries)) throw InputError("it cannot resize an axis to {} entries", size);
+  if (!(size >= 0 && size <= limits::kResizedEntries))
+    throw InputError("it cannot resize an axis to {} entries, only to at most {}", size,
+                     limits::kResizedEntries);
   return static_cast<int64_t>(size);
 }
 
