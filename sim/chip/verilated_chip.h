@@ -54,6 +54,8 @@ class VerilatedChip final : public ClockedChip {
     Verilated::threadContextp(&context_);  // Other chips may be open too.
     Model& chip = *model_;
     chip.rst_ni = !pins.reset;
+    // The links' own reset comes from a register, so they see junk in the first cycle.
+    if (context_.assertOn() == pins.reset) context_.assertOn(!pins.reset);
     Drive(chip, pins.registers);
     Drive(chip, pins.links);
     for (int port = 0; port < kPorts; ++port) Drive(chip, port, pins.memory[port]);

@@ -3,6 +3,11 @@ find_package(ZLIB REQUIRED)
 vtpu_library(wave_file SOURCES fst_library.cc wave_file.cc wave_reader.cc LINKS vtpu_support)
 target_link_libraries(vtpu_wave_file PRIVATE vtpu_verilated ZLIB::ZLIB)
 
+if(VTPU_SANITIZE)
+  # Verilator's FST library stores words at any byte, and its LZ4 lets pointers wrap.
+  set_source_files_properties(fst_library.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=alignment,pointer-overflow)
+endif()
+
 # Later Verilators only write FST, so the reader is always that of Debian's package.
 find_path(FST_FOLDER gtkwave/fstapi.c PATHS ${VERILATOR_ROOT}/include /usr/share/verilator/include REQUIRED)
 target_compile_options(vtpu_wave_file PRIVATE -idirafter${FST_FOLDER})

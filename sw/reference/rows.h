@@ -35,8 +35,9 @@ void ReadRow(Port& port, uint32_t address, Lanes active, Lane* lanes, auto conve
   const std::byte* bytes =
       port.ReadBuffer(address + active.begin * sizeof(T), active.count() * sizeof(T)).data();
   ForLanes(active.count(), [&](int i) {
-    lanes[active.begin + i] =
-        static_cast<Lane>(convert(reinterpret_cast<const Unaligned<T>*>(bytes)[i].element));
+    const T element =
+        reinterpret_cast<const Unaligned<T>*>(bytes)[i].element;  // No reference may bind to it.
+    lanes[active.begin + i] = static_cast<Lane>(convert(element));
   });
 }
 

@@ -1,6 +1,7 @@
 // Programs that break the rules in ways that no one has thought of.
 #include <algorithm>
 
+#include "sw/isa/operand_file.h"
 #include "tests/random/dice.h"
 #include "tests/random/programs.h"
 
@@ -36,6 +37,25 @@ void DamageWord(Dice& dice, std::vector<uint64_t>& words) {
 }
 
 }  // namespace
+
+TestProgram Primed(TestProgram program, const isa::ChipConfig& chip, uint64_t seed) {
+  Dice dice(seed);
+  std::vector<uint64_t> sets;
+  for (int unit = 0; unit < isa::kUnits; ++unit) {
+    isa::Word word = {.unit = static_cast<isa::Unit>(unit), .opcode = isa::Opcode::kSet};
+    if (word.unit == isa::Unit::kSequencer || (chip.units() & Bit(word.unit)) == 0) continue;
+    for (int operand = 0; operand < isa::kOperands; ++operand) {
+      word.operand = operand;
+      word.value = dice.Below(3);
+      if (OperandBits(word.unit, operand) > 0) sets.push_back(word.Pack());
+    }
+  }
+  for (uint64_t& bits : program.words) {
+    if (IsBranch(isa::Word::Unpack(bits).opcode)) bits += sets.size();
+  }
+  program.words.insert(program.words.begin(), sets.begin(), sets.end());
+  return program;
+}
 
 TestProgram Damaged(TestProgram program, uint64_t seed) {
   Dice dice(seed);

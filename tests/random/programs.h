@@ -71,6 +71,9 @@ struct FaultyProgram {
 // One for each rule that can be broken on this chip.
 std::vector<FaultyProgram> FaultyPrograms(const isa::ChipConfig& chip, uint64_t seed);
 
+// The same after words that give every operand a small value, so that none is undefined if its `set` is lost.
+TestProgram Primed(TestProgram program, const isa::ChipConfig& chip, uint64_t seed);
+
 // The same with a few words changed at random. It may do anything, and even halt.
 TestProgram Damaged(TestProgram program, uint64_t seed);
 

@@ -76,6 +76,12 @@ TEST_P(RandomProgramsTest, FaultsNameTheirCauseAndLeaveTheChipWorking) {
   ExpectAgrees(device, 1, {.length = 20});
 }
 
+// In this state, a link that has no credit hears its next flit.
+TEST(PowerUpTest, JunkBeforeTheResetBreaksNoAssertion) {
+  Device device = OpenRtl("odd", {.state_seed = 54'443});
+  ExpectAgrees(device, 1, {.length = 3, .looped_links = true});
+}
+
 INSTANTIATE_TEST_SUITE_P(Chips, RandomProgramsTest, testing::ValuesIn(RtlChips()),
                          [](const auto& chip) { return TestName(chip.param); });
 

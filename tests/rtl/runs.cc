@@ -53,17 +53,26 @@ class WindowWatch final : public sim::ChipObserver {
   std::optional<uint32_t> trespass;
 };
 
-// An operand whose `set` was lost holds junk, of which little may be legal. So the model tries much of it.
-bool SurelyFaults(const isa::ChipConfig& chip, const TestProgram& program) {
+// A damaged program can take its operands from junk in the buffer, so the model tries several kinds.
+bool SurelyFaults(isa::ChipConfig chip, const TestProgram& program) {
+  ++chip.weight_tiles;  // The RTL holds one in the array, on which no program may rely.
   constexpr int64_t kMostWork = 200'000;
   try {
-    for (int junk = 1; junk <= 2000; ++junk) {
+    for (int junk = 1; junk <= 100; ++junk) {
       if (!RunOnModel(chip, program, junk, kMostWork).fault) return false;
     }
     return true;
   } catch (const DeviceError&) {
     return false;
   }
+}
+
+std::string Changes(const TestProgram& legal, const TestProgram& damaged) {
+  std::string text;
+  for (size_t i = 0; i < legal.words.size(); ++i) {
+    if (legal.words[i] != damaged.words[i]) text += fmt::format("Word {} was {:#018x}.\n", i, legal.words[i]);
+  }
+  return text;
 }
 
 }  // namespace
@@ -110,12 +119,12 @@ std::string CheckDamagedProgram(const std::string& chip, uint32_t seed, int leng
   sim::PlatformOptions platform = PlatformFor(seed);
   platform.watchers.observers = {&watch};
   Device device = OpenRtl(chip, platform);
-  const TestProgram program =
-      Damaged(LegalProgram(device.chip(), seed, {.length = length, .looped_links = true}), seed);
+  const TestProgram legal = LegalProgram(device.chip(), seed, {.length = length, .looped_links = true});
+  const TestProgram program = Primed(Damaged(legal, seed), device.chip(), seed);
   const auto failure = [&](std::string_view what) {
-    return fmt::format("{}\nOn {} with seed {} and length {}, damaged: {}",
-                       Disassemble(isa::Program{.chip = device.chip(), .words = program.words}), chip, seed,
-                       length, what);
+    return fmt::format("{}\n{}On {} with seed {} and length {}, damaged: {}",
+                       Disassemble(isa::Program{.chip = device.chip(), .words = program.words}),
+                       Changes(Primed(legal, device.chip(), seed), program), chip, seed, length, what);
   };
   random_programs::Dice dice(seed);
   const DeviceBuffer below = MoveWindow(device, seed);

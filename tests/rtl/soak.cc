@@ -17,14 +17,22 @@ struct Campaign {
 };
 
 // Most are short, as a program's start and end have the most to go wrong for their cycles.
-int LengthOf(uint32_t seed) { return seed % 16 == 15 ? 100 : 1 + static_cast<int>(seed / 2 % 24); }
+int LengthOf(uint32_t seed) { return seed / 2 % 16 == 15 ? 100 : 1 + static_cast<int>(seed / 2 % 24); }
+
+std::string Check(const Campaign& campaign, uint32_t seed, Tally& tally) {
+  try {
+    return (campaign.damaged ? CheckDamagedProgram : CheckLegalProgram)(campaign.chip, seed, LengthOf(seed),
+                                                                        tally);
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
 
 int Run(const Campaign& campaign) {
   Tally tally;
   int failures = 0;
   for (uint32_t seed = campaign.first; seed < campaign.first + campaign.count && failures < 3; ++seed) {
-    const std::string failure = (campaign.damaged ? CheckDamagedProgram : CheckLegalProgram)(
-        campaign.chip, seed, LengthOf(seed), tally);
+    const std::string failure = Check(campaign, seed, tally);
     if (failure.empty()) continue;
     ++failures;
     fmt::print("{}\nTo repeat it: soak {} --first {}{}\n\n", failure, campaign.chip, seed,
