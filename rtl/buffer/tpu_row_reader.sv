@@ -19,7 +19,7 @@ module tpu_row_reader
   output logic [8*Bytes-1:0]    row_o,
   output tag_t                  tag_o,
   output logic                  idle_o,
-  output logic                  blocked_o,  // Another unit has the bank.
+  output logic                  blocked_o,  // A row would have come now, but another unit had its bank.
 
   output access_t               read_o,
   input  logic                  granted_i,
@@ -36,12 +36,13 @@ module tpu_row_reader
   logic [8*Bytes-1:0] rows[Places];
   span_t span_q;
   logic [2:0] arriving_q;
+  logic [3:0] refused_q;
   logic takes, locates_q, asks, unused_data;
 
   assign ready_o = (taken_q ^ popped_q) != {1'b1, place_t'(0)};
   assign takes = valid_i && ready_o;
   assign asks = read_q != located_q;
-  assign blocked_o = asks && !granted_i;
+  assign blocked_o = refused_q[3];
   assign valid_o = popped_q != arrived_q;
   assign row_o = rows[place_t'(popped_q)];
   assign idle_o = popped_q == taken_q;
@@ -79,7 +80,8 @@ module tpu_row_reader
       arrived_q <= arrived_q + 1'b1;
     end
     arriving_q <= {arriving_q[1:0], asks && granted_i};
+    refused_q <= {refused_q[2:0], asks && !granted_i};
     if (pop_i) popped_q <= popped_q + 1'b1;
-    if (!rst_ni) {taken_q, located_q, read_q, arrived_q, popped_q, locates_q, arriving_q} <= '0;
+    if (!rst_ni) {taken_q, located_q, read_q, arrived_q, popped_q, locates_q, arriving_q, refused_q} <= '0;
   end
 endmodule

@@ -101,6 +101,19 @@ TEST_P(Mxu, SumsTheGreatestProductsPast32Bits) {
   EXPECT_EQ(bench.CyclesIn(Activity::kBusy), 2 * matrix.counts[0]);
 }
 
+TEST_P(Mxu, BlamesTheBufferForRowsThatComeLate) {
+  int64_t waits = 0;
+  for (uint64_t seed = 1; seed <= 4; ++seed) {
+    UnitBench bench(GetParam(), Unit::kMatrix, seed);
+    const int size = bench.chip().array;
+    bench.Run({isa::Weights{.counts = {size}, .lanes = size},
+               isa::Matrix{.counts = {1000}, .lanes = size, .reduce = 1}});
+    waits += bench.CyclesIn(Activity::kBuffer);
+    EXPECT_LT(bench.CyclesIn(Activity::kSetup), 50) << "it fills and drains its pipeline only once";
+  }
+  EXPECT_GT(waits, 1000);
+}
+
 // ---- The activation stage ----
 
 VTPU_SUITE_ON_EACH_CHIP(Activate);
