@@ -33,10 +33,12 @@ class LoopedChip final : public sim::ClockedChip {
   void Tick(sim::Pins& pins) override {
     sim::LinkPins& links = pins.links;
     links.rx_valid = 0;
-    links.tx_ready = unkind_ && links.tx_valid != 0 ? (dice_() | dice_()) & 0b1111 : 0b1111;
+    // Junk before the reset must not use up dice, or two builds of a chip would meet different luck.
+    const uint32_t offered = pins.reset ? 0 : links.tx_valid;
+    links.tx_ready = unkind_ && offered != 0 ? (dice_() | dice_()) & 0b1111 : 0b1111;
     for (size_t link = 0; link < wires_.size(); ++link) {
       std::deque<Flit>& wire = wires_[link];
-      if (((links.tx_valid & links.tx_ready) >> link & 1) != 0 && !pins.reset) Send(wire, links.tx[link]);
+      if (((offered & links.tx_ready) >> link & 1) != 0) Send(wire, links.tx[link]);
       if (wire.empty() || wire.front().arrival > cycle_) continue;
       const auto to = static_cast<size_t>(Opposite(static_cast<isa::Link>(link)));
       links.rx[to] = wire.front().bytes;

@@ -55,7 +55,9 @@ class WindowWatch final : public sim::ChipObserver {
 
 // A damaged program can take its operands from junk in the buffer, so the model tries several kinds.
 bool SurelyFaults(isa::ChipConfig chip, const TestProgram& program) {
-  ++chip.weight_tiles;  // The RTL holds one in the array, on which no program may rely.
+  // The RTL holds a tile in the array and a word in the sequencer, on which no program may rely.
+  ++chip.weight_tiles;
+  ++chip.queue_words;
   constexpr int64_t kMostWork = 200'000;
   try {
     for (int junk = 1; junk <= 100; ++junk) {
