@@ -27,7 +27,10 @@ if(verilator_VERSION VERSION_EQUAL 5.006)
   list(APPEND fast_flags -include${CMAKE_CURRENT_SOURCE_DIR}/primitives.h
                          -include${CMAKE_CURRENT_SOURCE_DIR}/branches.h)
   set(fast_options -fno-expand)
+else()
+  set(release_options -fno-expand)  # On the smallest chip, that pass of 5.052 recurses until it crashes.
 endif()
+set(VTPU_RELEASE_OPTIONS ${release_options} CACHE INTERNAL "For this release of Verilator")
 set(VTPU_FAST_FLAGS ${fast_flags} CACHE INTERNAL "For the C++ compiler")
 set(VTPU_FAST_OPTIONS ${fast_options} CACHE INTERNAL "For Verilator")
 
@@ -42,6 +45,11 @@ set(VTPU_PROBE_FILES ${probe_files} CACHE INTERNAL "What watches a simulated chi
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.f)
 add_custom_target(lint_rtl)
+set(lint ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1)
+if(verilator_VERSION VERSION_GREATER_EQUAL 5.024)
+  list(APPEND lint -Wno-UNUSEDLOOP)  # A small buffer's addresses have no bits to fold.
+endif()
+set(VTPU_LINT ${lint} CACHE INTERNAL "The command that lints RTL")
 
 # vtpu_describe_chip(FILE) gives the preset in FILE its generated packages and its part of lint_rtl.
 # A board's or an example's preset is named after its folder.
@@ -65,9 +73,8 @@ function(vtpu_describe_chip preset_file)
   set_target_properties(packages_${preset} PROPERTIES RTL_FILES "${packages};${sources}" PROBE_FILES "${probe}")
 
   add_custom_target(lint_rtl_${preset}
-    COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module tpu ${packages} ${sources}
-    COMMAND ${VERILATOR_BIN} --lint-only -Wall --unroll-stmts 1 --top-module tpu ${packages} ${sources} ${probe}
-            -DVTPU_GATE_CLOCKS --trace-fst
+    COMMAND ${VTPU_LINT} --top-module tpu ${packages} ${sources}
+    COMMAND ${VTPU_LINT} --top-module tpu ${packages} ${sources} ${probe} -DVTPU_GATE_CLOCKS --trace-fst
     DEPENDS packages_${preset}
     COMMENT "Linting ${preset}"
     VERBATIM)
@@ -93,6 +100,8 @@ function(vtpu_verilate target)
   if(ARG_FAST)
     list(APPEND ARG_OPTIONS -DVTPU_GATE_CLOCKS ${VTPU_FAST_OPTIONS})
   endif()
+  set(more_files ${VTPU_VERILATOR_OPTIONS})
+  list(FILTER more_files INCLUDE REGEX "\\.sv$")
   add_custom_command(
     OUTPUT ${folder}/hot.cc ${folder}/cold.cc ${folder}/${ARG_CLASS}.h
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}
@@ -100,9 +109,9 @@ function(vtpu_verilate target)
     COMMAND ${VERILATOR_BIN} --cc -O3 --assert --x-initial unique --x-assign fast --unroll-stmts 1
             --trace-fst --trace-structs --no-trace-params ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tracing.vlt
             --Mdir ${folder} --prefix ${ARG_CLASS} --top-module ${ARG_TOP} ${ARG_OPTIONS} ${files} ${ARG_SOURCES}
-            ${VTPU_VERILATOR_OPTIONS}
+            ${VTPU_RELEASE_OPTIONS} ${VTPU_VERILATOR_OPTIONS}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -P ${bundler}
-    DEPENDS packages_${ARG_PRESET} ${files} ${ARG_SOURCES} ${bundler}
+    DEPENDS packages_${ARG_PRESET} ${files} ${ARG_SOURCES} ${more_files} ${bundler}
     COMMENT "Verilating ${ARG_CLASS}"
     VERBATIM)
   add_library(${target} STATIC EXCLUDE_FROM_ALL ${folder}/hot.cc ${folder}/cold.cc)

@@ -6,6 +6,7 @@
 // All that Verilator's output includes comes first, so that only the output itself sees the macro.
 #include <svdpi.h>
 #include <verilated.h>
+#include <verilated_cov.h>
 #include <verilated_dpi.h>
 #include <verilated_fst_c.h>
 

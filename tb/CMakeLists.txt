@@ -19,7 +19,7 @@ function(vtpu_wrapper file)
     get_target_property(files packages_${preset} RTL_FILES)
     # A block does not use all of the packages' constants.
     add_custom_target(lint_${model}
-      COMMAND ${VERILATOR_BIN} --lint-only -Wall -Wno-UNUSEDPARAM --unroll-stmts 1 --top-module ${name}
+      COMMAND ${VTPU_LINT} -Wno-UNUSEDPARAM --top-module ${name}
               ${files} ${sources}
       DEPENDS packages_${preset}
       COMMENT "Linting ${model}"
@@ -54,5 +54,8 @@ vtpu_test(blocks
 # These two have long runs.
 set_source_files_properties(common/arithmetic_test.cc common/products_test.cc PROPERTIES COMPILE_OPTIONS -O2)
 
-add_subdirectory(axi)
+if(NOT VTPU_SANITIZE)
+  add_subdirectory(axi)
+endif()
+add_subdirectory(coverage)
 add_subdirectory(link)

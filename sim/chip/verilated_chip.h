@@ -2,6 +2,7 @@
 #pragma once
 
 #include <verilated.h>
+#include <verilated_fst_c.h>
 
 #include <bit>
 #include <cstring>

@@ -28,8 +28,8 @@ class WalkerBench {
         sink_(
             harness, "the walker", {pins_.valid_o, pins_.ready_i},
             [this] {
-              return Visit{std::to_array(pins_.indices_o), pins_.first_o, pins_.last_o,
-                           std::to_array(pins_.positions_o), pins_.limit_o};
+              return Visit{std::to_array(ArrayOf(pins_.indices_o)), pins_.first_o, pins_.last_o,
+                           std::to_array(ArrayOf(pins_.positions_o)), pins_.limit_o};
             },
             [this](const Visit& visit) { scoreboard_.Check(visit); }) {
     pins_.set_i = pins_.start_i = 0;

@@ -35,7 +35,7 @@ class Control : public testing::TestWithParam<int> {
   Control() : harness_(GetParam()), pins_(harness_.Load<Vtb_control_odd>()), host_(harness_, pins_) {
     Quiet();
     harness_.Reset();
-    chip_ = isa::ChipConfig::FromWords(std::to_array(pins_.parameters_o));
+    chip_ = isa::ChipConfig::FromWords(std::to_array(ArrayOf(pins_.parameters_o)));
   }
 
   // The core works, and has nothing to report.
@@ -43,11 +43,13 @@ class Control : public testing::TestWithParam<int> {
     pins_.halted_i = pins_.marks_i = pins_.beats_read_i = pins_.beats_written_i = 0;
     pins_.links_awaited_i = pins_.faulty_link_i = 0;
     pins_.bus_idle_i = 1;
-    std::ranges::fill(pins_.faults_i, 0);
+    std::ranges::fill(ArrayOf(pins_.faults_i), 0);
     Spend(Activity::kBusy);
   }
 
-  void Spend(Activity activity) { std::ranges::fill(pins_.activities_i, static_cast<uint8_t>(activity)); }
+  void Spend(Activity activity) {
+    std::ranges::fill(ArrayOf(pins_.activities_i), static_cast<uint8_t>(activity));
+  }
 
   void Command(isa::Command command) {
     host_.Write(reg::kCommand, command.Pack());
@@ -176,12 +178,12 @@ TEST_P(Control, KeepsTheFirstFaultUntilTheNextStart) {
   for (int unit = 0; unit < kUnits; ++unit) {
     Start();
     EXPECT_EQ(host_.Read(reg::kFault), 0);
-    for (uint32_t& pc : pins_.pcs_i) pc = dice_.Bits();
+    for (uint32_t& pc : ArrayOf(pins_.pcs_i)) pc = dice_.Bits();
     const uint32_t pc = pins_.pcs_i[unit];
     const auto cause = static_cast<isa::Fault>(dice_.Between(1, static_cast<int>(isa::Fault::kBus)));
     Fault(unit, static_cast<int>(cause));
-    std::ranges::fill(pins_.faults_i, static_cast<int>(isa::Fault::kDeadlock));
-    std::ranges::fill(pins_.pcs_i, ~pc);
+    std::ranges::fill(ArrayOf(pins_.faults_i), static_cast<int>(isa::Fault::kDeadlock));
+    std::ranges::fill(ArrayOf(pins_.pcs_i), ~pc);
     EXPECT_EQ(host_.Read(reg::kStatus), kFaulted);
     EXPECT_EQ(host_.Read(reg::kFault), (isa::FaultReport{cause, static_cast<isa::Unit>(unit)}.Pack()));
     EXPECT_EQ(host_.Read(reg::kProgramCounter), pc);
@@ -191,7 +193,7 @@ TEST_P(Control, KeepsTheFirstFaultUntilTheNextStart) {
 TEST_P(Control, FindsADeadlockOnlyWhenEveryUnitWaitsForLong) {
   Start();
   for (const Activity activity : {Activity::kBusy, Activity::kSetup, Activity::kBuffer, Activity::kMemory}) {
-    for (uint8_t& unit : pins_.activities_i) {
+    for (uint8_t& unit : ArrayOf(pins_.activities_i)) {
       Spend(dice_.Of({Activity::kIdle, Activity::kSemaphore, Activity::kFifo}));
       harness_.Run(2 * chip_.array + 2);  // As long as a row takes to cross the array.
       unit = static_cast<uint8_t>(activity);
@@ -243,7 +245,7 @@ TEST_P(Control, CountsCyclesBytesAndActivitiesAfreshForEachProgram) {
     });
     Start();
     for (int cycle = 0; cycle < length; ++cycle) {
-      for (uint8_t& activity : pins_.activities_i) {
+      for (uint8_t& activity : ArrayOf(pins_.activities_i)) {
         if (dice_.OneIn(2)) activity = dice_.Below(std::ssize(isa::kNames<Activity>));
       }
       pins_.beats_read_i = dice_.Below(1 << chip_.memory_ports);

@@ -83,7 +83,8 @@ class AxiMemory::Writer {
               beats_.push_back(beat);
               Match();
             }),
-        responses_(memory.harness_, pins.b, [this](const Write& write) { Land(write); }) {}
+        responses_(memory.harness_, pins.b, [this](const Write& write) { Land(write); }),
+        leaks_(memory.harness_, [this] { RequireNoStaleData(); }) {}
 
   bool idle() const { return requests_.empty() && beats_.empty() && responses_.idle(); }
 
@@ -105,6 +106,14 @@ class AxiMemory::Writer {
     return {{pins_.w_data.begin(), pins_.w_data.end()},
             {pins_.w_strobes.begin(), pins_.w_strobes.end()},
             pins_.w_last != 0};
+  }
+
+  void RequireNoStaleData() const {
+    for (size_t byte = 0; byte < pins_.w_data.size(); ++byte) {
+      const bool counts = pins_.w.valid && (static_cast<int>(pins_.w_strobes[byte / 8]) >> byte % 8 & 1) != 0;
+      memory_.harness_.Require(counts || pins_.w_data[byte] == std::byte(0),
+                               "WDATA shows stale data in byte {}", byte);
+    }
   }
 
   void Match() {
@@ -138,6 +147,7 @@ class AxiMemory::Writer {
   Sink<Burst> request_sink_;
   Sink<Beat> beat_sink_;
   Source<Write> responses_;
+  Monitor leaks_;
 };
 
 AxiMemory::AxiMemory(Harness& harness) : harness_(harness) {}

@@ -34,11 +34,12 @@ class BufferModel : public Agent {
 
   // Takes the pins of a wrapper.
   BufferModel(Harness& owner, auto& model, size_t size)
-      : BufferModel(
-            owner,
-            {model.reads_allowed_i, model.reads_o, std::as_writable_bytes(std::span(model.read_data_i))},
-            {model.writes_allowed_i, model.writes_o, std::as_writable_bytes(std::span(model.write_data_o))},
-            size) {}
+      : BufferModel(owner,
+                    {model.reads_allowed_i, ArrayOf(model.reads_o),
+                     std::as_writable_bytes(std::span(ArrayOf(model.read_data_i)))},
+                    {model.writes_allowed_i, ArrayOf(model.writes_o),
+                     std::as_writable_bytes(std::span(ArrayOf(model.write_data_o)))},
+                    size) {}
 
   void Drive() override;
   void Sample() override;

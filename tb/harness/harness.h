@@ -2,21 +2,30 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <verilated_fst_c.h>
 
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "tb/harness/failure_waves.h"
 #include "tests/random/dice.h"
 
-class VerilatedContext;
-class VerilatedFstC;
-
 namespace vtpu::tb {
+
+// The elements of an unpacked port. Later Verilators wrap them in a class that is no range.
+template <typename Port>
+auto& ArrayOf(Port& port) {
+  if constexpr (std::is_array_v<Port>) {
+    return port;
+  } else {
+    return port.m_storage;
+  }
+}
 
 using random_programs::Dice;
 

@@ -12,7 +12,7 @@ vtpu_verilate(tb_link_100 CLASS Vtb_link_100 TOP tb_link PRESET tiny SOURCES ${s
 
 get_target_property(files packages_tiny RTL_FILES)
 add_custom_target(lint_tb_link
-  COMMAND ${VERILATOR_BIN} --lint-only -Wall -Wno-UNUSEDPARAM --unroll-stmts 1 --top-module tb_link ${files} ${sources}
+  COMMAND ${VTPU_LINT} -Wno-UNUSEDPARAM --top-module tb_link ${files} ${sources}
   DEPENDS packages_tiny
   COMMENT "Linting tb_link"
   VERBATIM)

@@ -1,6 +1,7 @@
 // Fetch, the scalar words, the queues and the semaphores, with stand-ins for the units.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <deque>
 #include <vector>
 
@@ -174,6 +175,21 @@ TEST(Sequencer, AShortLoopCostsTwoMoreCyclesAPassAndNoMemoryTraffic) {
   SequencerBench many(Loop(200, SetBytes(1)));
   EXPECT_EQ(many.RunToHalt() - few.RunToHalt(), 100 * (3 + 2));
   EXPECT_EQ(many.memory.bursts, 1);
+}
+
+// Some of them jump back to the oldest word in the fetcher's ring, and some to the one before it.
+TEST(Sequencer, RunsLoopsThatStartAnywhereAndOutgrowTheRing) {
+  constexpr int kBurstWords = 16;
+  const int ring_words = std::max(64, 2 * isa::Preset("tiny").queue_words);
+  for (int start = 0; start < kBurstWords; ++start) {
+    for (int length = 1; length < ring_words + 2 * kBurstWords; length += kBurstWords / 2) {
+      Instructions program = Loop(2, SetBytes(0));
+      for (int word = 1; word < length; ++word) program.insert(program.begin() + 2, SetBytes(word));
+      program.insert(program.begin(), start, SetBytes(0));
+      program.insert(program.end(), ring_words, SetBytes(length));
+      SequencerBench(program).RunToHalt();
+    }
+  }
 }
 
 TEST(Sequencer, OverlapsInstructionsButSignalsOnlyWhenTheyFinish) {

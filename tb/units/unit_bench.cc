@@ -35,13 +35,13 @@ struct Rig {
         window_bytes(model.window_bytes_i),
         idle(model.idle_o),
         bus_idle(model.bus_idle_o),
-        activities(model.activities_o),
-        faults(model.faults_o),
-        fault_pcs(model.fault_pcs_o),
+        activities(ArrayOf(model.activities_o)),
+        faults(ArrayOf(model.faults_o)),
+        fault_pcs(ArrayOf(model.fault_pcs_o)),
         mxu_drain{model.mxu_drain_valid_i, model.mxu_drain_granted_o, model.mxu_drain_row_i,
-                  model.mxu_drained_o},
+                  ArrayOf(model.mxu_drained_o)},
         activate_drain{model.activate_drain_valid_o, model.activate_drain_granted_i,
-                       model.activate_drain_row_o, model.activate_drained_i},
+                       model.activate_drain_row_o, ArrayOf(model.activate_drained_i)},
         words(harness, {model.word_valid_i, model.word_ready_o},
               [&model](const NumberedWord& word) {
                 model.word_i = word.bits;
@@ -58,7 +58,7 @@ struct Rig {
 
   static isa::ChipConfig ChipOf(Harness& harness, const auto& model) {
     harness.Reset();  // Even constant outputs need an evaluation.
-    return isa::ChipConfig::FromWords(std::to_array(model.parameters_o));
+    return isa::ChipConfig::FromWords(std::to_array(ArrayOf(model.parameters_o)));
   }
 
   isa::ChipConfig chip;

@@ -1,0 +1,5 @@
+add_library(vtpu_line_counts OBJECT EXCLUDE_FROM_ALL line_counts.cc ${VERILATOR_ROOT}/include/verilated_cov.cpp)
+target_include_directories(vtpu_line_counts SYSTEM PRIVATE ${VERILATOR_ROOT}/include ${VERILATOR_ROOT}/include/vltstd)
+if(--coverage-line IN_LIST VTPU_VERILATOR_OPTIONS)
+  target_sources(vtpu_verilated PRIVATE $<TARGET_OBJECTS:vtpu_line_counts>)
+endif()
