@@ -138,7 +138,7 @@ def _broken_rules(name: str, table: Table) -> list[str]:
 
     rule("the folder's name", bool(re.fullmatch(r"[a-z0-9-]{1,16}", name)), "up to 16 of a-z, 0-9 and -")
     rule("family", table["family"] in FAMILIES, " or ".join(FAMILIES))
-    rule("clock_mhz", 0 < table["clock_mhz"] <= 100, "above 0 and at most 100, the limit of CAS latency 2")
+    rule("clock_mhz", 1 <= table["clock_mhz"] <= 100, "from 1 to 100, the limit of CAS latency 2")
     rule("baud", 9 * table["baud"] <= table["clock_mhz"] * 10**6, "at most a ninth of the clock")
     rule("baud", table["baud"] in BAUD_RATES, f"one of {', '.join(map(str, BAUD_RATES))}")
     rule(

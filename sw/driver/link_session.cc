@@ -20,6 +20,7 @@ constexpr size_t kMostInFlight = 128;
 constexpr size_t kFramingBytes = 20;
 // Several times all the replies that can be in flight.
 constexpr size_t kMostBytesAtOneTime = 128 << 10;
+constexpr uint32_t kLeastClockHz = 1'000'000;
 constexpr double kBitsPerByte = 10;
 
 enum FactWord : uint8_t {
@@ -123,6 +124,11 @@ uint32_t LinkSession::Greet(Seconds patience, const Bytes& first) {
       if (word(kVersion) != link::kVersion) {
         throw LinkError("the board on {} has version {} of the serial link, and this driver has version {}",
                         stream_->name(), word(kVersion), link::kVersion);
+      }
+      // Time-outs follow from the clock, and would have no end.
+      if (word(kClockHz) < kLeastClockHz) {
+        throw LinkError("the board on {} reports a clock of {} Hz, and the least is {}", stream_->name(),
+                        word(kClockHz), kLeastClockHz);
       }
       // The name is a Verilog string: its last character is its lowest byte.
       std::string name;

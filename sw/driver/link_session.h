@@ -75,7 +75,7 @@ class LinkSession {
   const BoardFacts& facts() const { return facts_; }
   const LinkStatistics& statistics() const { return statistics_; }
   // The line's time, or a virtual board's once it has sent a time stamp. All patience is measured in it.
-  Seconds now() const { return stamp_ ? *stamp_ + stamp_offset_ : stream_->now(); }
+  Seconds now() const { return stamp_ ? Seconds(*stamp_) + stamp_offset_ : stream_->now(); }
   // As of the latest reply.
   bool interrupt() const { return interrupt_; }
 
@@ -110,7 +110,7 @@ class LinkSession {
   uint8_t attempt_ = 0;
   link::Bytes received_;        // Not yet decoded.
   int64_t bytes_received_ = 0;  // Without time stamps.
-  std::optional<Seconds> stamp_;
+  std::optional<std::chrono::microseconds> stamp_;
   Seconds stamp_offset_{};
   size_t bytes_at_this_stamp_ = 0;
   link::Bytes results_;

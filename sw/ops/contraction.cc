@@ -1,6 +1,7 @@
 #include "sw/ops/contraction.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -26,6 +27,8 @@ struct ByteFactor {
     const Value* given = factor.zero_point.value();
     const Value zero = given != nullptr ? *given : factor.zero_point.As(value.graph(), DType::kInt32);
     if (const std::optional<double> number = SingleNumber(zero)) {
+      if (!(std::abs(*number) <= UINT8_MAX))
+        throw InputError("a byte cannot have the zero point {}", *number);
       access.fill = *number;
     } else {
       varying_zero = Cast(zero, DType::kInt32);

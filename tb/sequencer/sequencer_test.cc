@@ -183,7 +183,8 @@ TEST(Sequencer, RunsLoopsThatStartAnywhereAndOutgrowTheRing) {
   const int ring_words = std::max(64, 2 * isa::Preset("tiny").queue_words);
   for (int start = 0; start < kBurstWords; ++start) {
     for (int length = 1; length < ring_words + 2 * kBurstWords; length += kBurstWords / 2) {
-      Instructions program = Loop(2, SetBytes(0));
+      // The product is slow, so all that was asked for has arrived before the jump.
+      Instructions program = Loop(2, {isa::Scalar{Opcode::kMul, 3, 2, -1}});
       for (int word = 1; word < length; ++word) program.insert(program.begin() + 2, SetBytes(word));
       program.insert(program.begin(), start, SetBytes(0));
       program.insert(program.end(), ring_words, SetBytes(length));

@@ -74,7 +74,7 @@ class GeneratorTest(unittest.TestCase):
         cases = {
             "cannot make 51 MHz; the nearest are": {"clock_mhz": 51},
             "cannot lock": {"oscillator_mhz": 1},
-            "at most 100": {"clock_mhz": 125},
+            "from 1 to 100": {"clock_mhz": 125},
             "clock_mhz must be a whole number or a decimal": {"clock_mhz": '"50"'},
             "a ninth of the clock": {"baud": 12_000_000},
             "baud must be one of 9600": {"baud": 4_000_000},
