@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import subprocess
 import sys
 import tomllib
@@ -56,6 +57,8 @@ def fails(bench: Bench, mutant: int) -> bool:
         if any(line.endswith((b": Failure\n", b"] 0 tests.\n")) for line in run.stdout or ()):
             run.terminate()
             return True
+    if run.returncode == -signal.SIGKILL:
+        sys.exit(f"{bench.program} was killed on mutant {mutant}, perhaps for lack of memory.")
     if run.returncode == TIMED_OUT:
         print(f"{mutant:4} makes {bench.program} hang", flush=True)
     return run.returncode != 0

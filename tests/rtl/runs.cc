@@ -122,11 +122,16 @@ std::string CheckDamagedProgram(const std::string& chip, uint32_t seed, int leng
   platform.watchers.observers = {&watch};
   Device device = OpenRtl(chip, platform);
   const TestProgram legal = LegalProgram(device.chip(), seed, {.length = length, .looped_links = true});
-  const TestProgram program = Primed(Damaged(legal, seed), device.chip(), seed);
+  // Without priming, a unit may run on junk that the model cannot know.
+  const bool primed = seed / 2 % 4 != 3;
+  const auto prepared = [&](const TestProgram& words) {
+    return primed ? Primed(words, device.chip(), seed) : words;
+  };
+  const TestProgram program = prepared(Damaged(legal, seed));
   const auto failure = [&](std::string_view what) {
     return fmt::format("{}\n{}On {} with seed {} and length {}, damaged: {}",
                        Disassemble(isa::Program{.chip = device.chip(), .words = program.words}),
-                       Changes(Primed(legal, device.chip(), seed), program), chip, seed, length, what);
+                       Changes(prepared(legal), program), chip, seed, length, what);
   };
   random_programs::Dice dice(seed);
   const DeviceBuffer below = MoveWindow(device, seed);
@@ -136,7 +141,7 @@ std::string CheckDamagedProgram(const std::string& chip, uint32_t seed, int leng
     RunOnRtl(device, program,
              {.cycles = static_cast<uint64_t>(dice.OneIn(4) ? dice.Between(1, 5000) : 100'000)});
     ++tally.halts;
-    if (SurelyFaults(device.chip(), program))
+    if (primed && SurelyFaults(device.chip(), program))
       return failure("it halts, but " + ToString(*RunOnModel(device.chip(), program).fault));
   } catch (const ChipFault& fault) {
     ++tally.faults.at(static_cast<size_t>(fault.cause()));
